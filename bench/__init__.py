@@ -1,0 +1,1 @@
+"""Benchmarks: accuracy tables and timings beside the peers."""

@@ -1,0 +1,1 @@
+"""Numba kernels behind reelcut: arrays in, arrays out. They trust their input."""

@@ -1,0 +1,1 @@
+"""Kernels that cut a sequence in time."""

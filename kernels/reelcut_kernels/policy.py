@@ -1,0 +1,49 @@
+"""How every kernel is compiled and cached."""
+
+import contextlib
+import functools
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Enough for sums to vectorise. NaN and infinity keep their meaning.
+_REORDER_FLAGS = {"reassoc", "contract", "arcp", "nsz"}
+
+
+def kernel(*, fastmath: bool = False, inline: bool = False) -> Callable[[Function], Function]:
+    """Compile a function on its first call, and keep the machine code on disk.
+
+    `fastmath` lets the compiler reorder arithmetic. `inline` pastes a small kernel into its
+    callers, so that their loops still vectorise. A kernel may call kernels of its own folder
+    and of the package's root.
+    """
+
+    def decorate(function: Function) -> Function:
+        # Numba's cache watches the caller's file alone, and ignores the bounds-check setting.
+        # Both go into the name, so that a changed callee is never run stale.
+        digest = _digest(Path(function.__code__.co_filename).parent)
+        function.__qualname__ += f"_{digest}{'_checked' if numba.config.BOUNDSCHECK else ''}"
+        compiled = numba.njit(
+            function,
+            fastmath=_REORDER_FLAGS if fastmath else False,
+            inline="always" if inline else "never",
+            error_model="numpy",
+            nogil=True,
+        )
+        if not numba.config.DISABLE_JIT:
+            with contextlib.suppress(RuntimeError):  # Nowhere to write: compile in each process.
+                compiled.enable_caching()
+        return cast("Function", compiled)
+
+    return decorate
+
+
+@functools.cache
+def _digest(folder: Path) -> str:
+    files = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]

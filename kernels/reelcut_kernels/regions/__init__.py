@@ -1,0 +1,1 @@
+"""Kernels that label pixels."""

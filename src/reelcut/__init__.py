@@ -1,0 +1,1 @@
+"""Segment video into events and regions, without training, on one CPU core."""

@@ -1,0 +1,1 @@
+"""Events: describe frames, embed them, merge neighbours, choose the cuts."""

@@ -1,0 +1,1 @@
+"""Results as files: tables, chapters, clips, label volumes, overlays and the report."""

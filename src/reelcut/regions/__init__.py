@@ -1,0 +1,1 @@
+"""Regions: follow the flow, embed the pixel graph, merge, label every pixel."""

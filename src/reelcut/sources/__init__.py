@@ -1,0 +1,1 @@
+"""Video, photos, arrays and tables behind one interface."""

@@ -1,0 +1,42 @@
+"""What a result remembers of its source."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Kind = Literal["video", "photos", "frames", "features"]
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """The frames that were read: how many, when, and under which names.
+
+    Frame numbers in a result count from the first frame that was read, which is frame
+    `first_frame` of the source. Times always count from the source's own first frame.
+    """
+
+    n_frames: int
+    kind: Kind = "features"
+    path: Path | None = None
+    first_frame: int = 0
+    times: NDArray[np.float64] | None = None
+    """Seconds, (n_frames + 1,): the start of each frame, then the end of the last."""
+    rate: Fraction | None = None
+    """Nominal frames a second. `times` is the truth where the rate varies."""
+    size: tuple[int, int] | None = None
+    """Displayed height and width."""
+    names: tuple[str, ...] | None = None
+    """Each photo's file name, or each table row's label."""
+    captured: tuple[str, ...] | None = None
+    """Each photo's capture time in ISO 8601, where all have one."""
+    damage: str | None = None
+    """Why reading stopped early, if `partial=True` let it."""
+
+    @property
+    def partial(self) -> bool:
+        """Whether part of the source could not be read."""
+        return self.damage is not None
