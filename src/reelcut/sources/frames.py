@@ -1,0 +1,110 @@
+"""The one interface that video, photos and arrays of frames are read through."""
+
+from abc import ABC, abstractmethod
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from reelcut.errors import DamagedError
+from reelcut.progress import track
+from reelcut.sources.limits import check_length
+from reelcut.sources.pixels import Image, Size
+from reelcut.sources.selection import Selection
+from reelcut.sources.timeline import Kind, Timeline
+
+__all__ = ["Frame", "FrameSource", "Image", "Size"]
+
+
+class Frame(NamedTuple):
+    """One frame. Its pixels are converted only when asked for, and only at the size asked for."""
+
+    index: int  # type: ignore[assignment]
+    """Its number in the whole source."""
+    time: float | None
+    """Seconds from the source's first frame."""
+    image: Callable[[Size], Image]
+    """The upright picture, averaged or stretched to a size. Call it before the next frame."""
+    duration: float = 0.0
+    """Seconds that it lasts, if it has a time."""
+
+
+class FrameSource(ABC):
+    """Frames in order. A file or an array can be read many times, an iterator once."""
+
+    kind: Kind
+    path: Path | None = None
+    size: Size
+    """The displayed size of the first frame."""
+    expected_frames: int | None = None
+    """How many frames `frames` should give. For video it is an estimate."""
+    rate: Fraction | None = None
+    has_times: bool
+    selection: Selection
+
+    @property
+    def name(self) -> str:
+        """What messages call this source."""
+        return str(self.path or "the source")
+
+    @property
+    def timeline(self) -> Timeline:
+        """What the last complete pass of `frames` read."""
+        return self._timeline
+
+    def frames(self, *, draft: bool = False) -> Iterator[Frame]:
+        """Yield the selected frames. `draft` allows faster decoding that is fit for thumbnails."""
+        check_length(self.expected_frames or 0, self.name)
+        times, count, first, end, damage = array("d"), 0, 0, 0.0, None
+        try:
+            for frame in track(self._read(draft), Path(self.name).name, self.expected_frames):
+                if count == 0:
+                    first = frame.index
+                if frame.time is not None:
+                    times.append(frame.time)
+                    end = frame.time + frame.duration
+                count += 1
+                check_length(count, self.name)
+                yield frame
+        except DamagedError as error:
+            if count == 0:
+                raise
+            if not self.selection.partial:
+                raise DamagedError(
+                    f"{error}; pass --partial to segment what comes before"
+                ) from None
+            damage = str(error)
+        if count == 0:
+            raise self.selection.nothing_selected(self.name)
+        self._timeline = self._annotate(
+            Timeline(
+                n_frames=count,
+                kind=self.kind,
+                path=self.path and self.path.absolute(),
+                first_frame=first,
+                times=np.append(times, end) if times else None,
+                rate=self.rate,
+                size=self.size,
+                damage=damage,
+            )
+        )
+
+    def require_one_size(self) -> None:  # noqa: B027
+        """Refuse a source whose frames do not line up pixel for pixel."""
+
+    @abstractmethod
+    def images_at(
+        self, timeline: Timeline, indices: Iterable[int], size: Size | None = None
+    ) -> Iterator[Image]:
+        """The pictures of a result's frames, in rising order, without reading all the others."""
+
+    @abstractmethod
+    def _read(self, draft: bool) -> Iterator[Frame]:
+        """Yield the selected frames, and raise `DamagedError` where they cannot go on."""
+
+    def _annotate(self, timeline: Timeline) -> Timeline:
+        """Add what only this kind of source knows."""
+        return timeline

@@ -1,0 +1,28 @@
+"""The largest sources that reelcut takes."""
+
+from reelcut.errors import ReelcutError
+
+MAX_PIXELS = 250_000_000  # Above a 200-megapixel phone photo and 16K video.
+MAX_SIDE = 32_000  # Above a phone's panorama; OpenCV's warps stop at 32,767.
+MAX_FRAMES = 20_000_000  # Frames or rows: a week of video at 30 frames a second.
+
+
+def check_size(size: tuple[int, int], name: str) -> None:
+    """Refuse a frame that is empty or beyond the limits."""
+    height, width = size
+    if min(size) < 1:
+        raise ReelcutError(f"{name} has empty frames ({width}x{height})")
+    if height * width > MAX_PIXELS or max(size) > MAX_SIDE:
+        raise ReelcutError(
+            f"{name} is {width}x{height}, over the limit of {MAX_PIXELS // 10**6} megapixels "
+            f"and {MAX_SIDE:,} pixels a side; scale it down first"
+        )
+
+
+def check_length(n_frames: int, name: str) -> None:
+    """Refuse a source with too many frames or rows."""
+    if n_frames > MAX_FRAMES:
+        raise ReelcutError(
+            f"{name} has {n_frames:,} frames or more, over the limit of {MAX_FRAMES:,}; "
+            "select a part with --start and --end"
+        )

@@ -1,0 +1,92 @@
+"""The options that say which part of a source to read, and how."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from numbers import Real
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reelcut.errors import ReelcutError
+
+Times = NDArray[np.float64]
+
+INSTANT = 1e-6  # Seconds. Times this close differ only by rounding.
+
+
+class ReadOptions(TypedDict, total=False):
+    """Keywords that every segmenting function takes; `Selection` says what they mean."""
+
+    start: float | None
+    end: float | None
+    fps: float | None
+    columns: Sequence[str] | None
+    partial: bool
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Checked `ReadOptions`."""
+
+    start: float | None = None
+    """Read the frames that begin at or after this many seconds."""
+    end: float | None = None
+    """Read the frames that begin before this many seconds."""
+    fps: float | None = None
+    """The rate of a source that is not a video with timestamps."""
+    columns: Sequence[str] | None = None
+    """A table's feature columns, by heading or by position from 1."""
+    partial: bool = False
+    """Segment what is readable of a damaged source."""
+
+    def __post_init__(self) -> None:
+        for option in ("start", "end", "fps"):
+            value = getattr(self, option)
+            if value is not None and not (isinstance(value, Real) and 0 <= float(value) < math.inf):
+                raise ReelcutError(f"{option} must be a finite number from 0 up, not {value!r}")
+        if self.fps is not None and not 1e-6 <= self.fps <= 1e9:
+            raise ReelcutError(f"fps must be between 1e-6 and 1e9, not {self.fps!r}")
+        if self.end is not None and self.end <= (self.start or 0):
+            raise ReelcutError(f"end ({self.end} s) must come after start ({self.start or 0} s)")
+
+    @property
+    def rate(self) -> Fraction | None:
+        """`fps` as a fraction."""
+        return None if self.fps is None else Fraction(float(self.fps)).limit_denominator(10**6)
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """A frame is selected if its time is in this half-open range."""
+        return (self.start or 0) - INSTANT, (math.inf if self.end is None else self.end) - INSTANT
+
+    def require_times(self, name: str) -> None:
+        """Refuse a range in a source that has no times."""
+        if self.start or self.end is not None:
+            raise ReelcutError(f"{name} has no times, so --start and --end need --fps")
+
+    def nothing_selected(self, name: str) -> ReelcutError:
+        """The error for a source with no frame in the range."""
+        if not self.start and self.end is None:
+            return ReelcutError(f"{name} is empty: it has no frames")
+        end = "its end" if self.end is None else f"{self.end:g} s"
+        return ReelcutError(f"{name} has no frames between {self.start or 0:g} s and {end}")
+
+    def rows(self, count: int, starts: Times | None, name: str) -> tuple[range, Times | None]:
+        """Select among `count` frames that begin at `starts`; give their times and their end."""
+        if count == 0:
+            raise ReelcutError(f"{name} is empty: it has no frames")
+        if self.fps is not None:
+            times = np.arange(count + 1) / float(self.fps)
+        elif starts is not None and starts[-1] > starts[0] and (np.diff(starts) >= 0).all():
+            steps = np.diff(starts)
+            times = np.append(starts, starts[-1] + np.median(steps[steps > 0])) - starts[0]
+        else:
+            self.require_times(name)
+            return range(count), None
+        first, stop = np.searchsorted(times[:-1], self.span).tolist()
+        if first == stop:
+            raise self.nothing_selected(name)
+        return range(first, stop), times[first : stop + 1]
