@@ -1,0 +1,244 @@
+"""Outputs that appear whole or not at all, and never in place of an input."""
+
+import errno
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reelcut.errors import ReelcutError
+from reelcut.export.records import (
+    FOLDER_SIDECAR,
+    TIFF_SUFFIXES,
+    Record,
+    StrPath,
+    files_under,
+    holds_record,
+    own_files,
+    sidecar_of,
+    write_sidecar,
+)
+
+_PARTIAL_NOTE = "PARTIAL.txt"
+
+
+@dataclass
+class Draft:
+    """An output that is being written, out of sight, on the disk where it will stay."""
+
+    target: Path
+    room: Path
+    """A private folder for the draft and, later, for what it replaces."""
+    damage: str | None = None
+    """Set it to mark the output as partial."""
+
+    @property
+    def path(self) -> Path:
+        """The file or folder to write to. It has the target's name."""
+        return self.room / "new" / self.target.name
+
+
+@dataclass
+class _Batch:
+    inputs: list[StrPath]
+    cleanup: ExitStack
+    targets: list[Path] = field(default_factory=list)
+    finished: list[Draft] = field(default_factory=list)
+
+
+_BATCH: ContextVar[_Batch | None] = ContextVar("output_batch", default=None)
+
+
+def check_outputs(
+    paths: Iterable[StrPath],
+    *,
+    folders: Iterable[StrPath] = (),
+    inputs: Iterable[StrPath | None] = (),
+    force: bool = False,
+) -> None:
+    """Refuse, before any work, files (`paths`) and folders that cannot or must not be written."""
+    outputs = [(path, False) for path in paths] + [(folder, True) for folder in folders]
+    sources = [Path(source) for source in inputs if source is not None]
+    targets: list[Path] = []
+    for path, is_folder in outputs:
+        with explained(path):
+            target = _resolved(path)
+            _check_apart(target, targets)
+            for source in sources:
+                _check_spared(source, target, path)
+            _check_place(target, path, is_folder, force)
+        targets.append(target)
+
+
+@contextmanager
+def together(inputs: Iterable[StrPath] = ()) -> Iterator[None]:
+    """Hold back every output saved inside, so that all appear at the end or none does.
+
+    None of them may replace one of `inputs`. A nested block joins the outer one.
+    """
+    with _batch() as batch:
+        batch.inputs += inputs
+        yield
+
+
+@contextmanager
+def drafting(
+    path: StrPath,
+    *,
+    source: StrPath | None,
+    force: bool,
+    record: Record | None = None,
+    damage: str | None = None,
+    folder: bool = False,
+) -> Iterator[Draft]:
+    """Write one output. It takes its place when the outermost block ends without an error."""
+    with _batch() as batch, explained(path):
+        files, folders = ([], [path]) if folder else ([path], [])
+        check_outputs(files, folders=folders, inputs=[source, *batch.inputs], force=force)
+        target = _resolved(path)
+        _check_apart(target, batch.targets)
+        batch.targets.append(target)
+        room = Path(tempfile.mkdtemp(".part", ".reelcut-", _nearest_folder(target)))
+        batch.cleanup.callback(shutil.rmtree, room, ignore_errors=True)
+        draft = Draft(target, room, damage)
+        (draft.path if folder else draft.path.parent).mkdir(parents=True)
+        yield draft
+        if folder:
+            if draft.damage:
+                note = f"This result is partial: {draft.damage}\n"
+                (draft.path / _PARTIAL_NOTE).write_text(note, "utf-8", "replace")
+            write_sidecar(draft.path / FOLDER_SIDECAR, draft.path, record, draft.damage)
+        elif (record is not None or draft.damage) and not holds_record(target):
+            write_sidecar(sidecar_of(draft.path), draft.path, record, draft.damage)
+        batch.finished.append(draft)
+
+
+def free_bytes(path: StrPath) -> int:
+    """The room that is left on the disk where an output would go."""
+    return shutil.disk_usage(_nearest_folder(_resolved(path))).free
+
+
+@contextmanager
+def _batch() -> Iterator[_Batch]:
+    if (outer := _BATCH.get()) is not None:
+        yield outer
+        return
+    with ExitStack() as cleanup:
+        batch = _Batch([], cleanup)
+        cleanup.callback(_BATCH.reset, _BATCH.set(batch))
+        yield batch
+        with ExitStack() as undo:
+            for draft in batch.finished:
+                with explained(draft.target):
+                    _publish(draft, undo)
+            undo.pop_all()
+
+
+def _publish(draft: Draft, undo: ExitStack) -> None:
+    """Put a draft in place by renames alone, and note in `undo` how to take each one back."""
+    old = draft.room / "old"
+    if draft.path.is_dir() and draft.target.is_dir():
+        for name in own_files(draft.target):
+            _move(draft.target / name, old / name, undo)
+            with suppress(OSError):  # An event's subfolder goes with its last file.
+                (draft.target / name).parent.rmdir()
+        # The sidecar goes last: until it is there, the folder does not count as done.
+        for name in sorted(files_under(draft.path), key=FOLDER_SIDECAR.__eq__):
+            if os.path.lexists(draft.target / name):
+                raise ReelcutError(
+                    f"{draft.target / name} is in the way and reelcut did not write it; "
+                    "move it or choose another folder"
+                )
+            _move(draft.path / name, draft.target / name, undo)
+        return
+    for file in (sidecar_of(draft.target), draft.target):
+        if os.path.isfile(file):  # noqa: PTH113 (Path's raises on a name that is too long.)
+            _move(file, old / file.name, undo)
+    _move(draft.path, draft.target, undo)
+    for sidecar in list(draft.path.parent.iterdir()):
+        _move(sidecar, draft.target.with_name(sidecar.name), undo)
+
+
+def _move(source: Path, target: Path, undo: ExitStack) -> None:
+    def back() -> None:
+        if not os.path.lexists(source):
+            source.parent.mkdir(parents=True, exist_ok=True)
+            target.rename(source)
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    undo.callback(back)  # First, so that Ctrl-C cannot fall between a move and its undoing.
+    source.rename(target)
+
+
+def _check_apart(target: Path, others: list[Path]) -> None:
+    # Letter case is ignored, as the usual disks of macOS and Windows ignore it.
+    if str(target).casefold() in (str(other).casefold() for other in others):
+        raise ReelcutError(f"two outputs would be written to {target}; give each its own name")
+    for other in others:
+        if other in target.parents or target in other.parents:
+            raise ReelcutError(
+                f"the outputs {target} and {other} lie one inside the other; put them side by side"
+            )
+
+
+def _check_spared(source: Path, target: Path, shown: StrPath) -> None:
+    is_stack = target.suffix.lower() in TIFF_SUFFIXES
+    if is_stack and _same(source, target.parent):
+        raise ReelcutError(
+            f"{shown} would count as one of the input photos; save it outside {source}"
+        )
+    if not target.exists():
+        return
+    read = [source]
+    if source.is_dir() and (is_stack or target.is_dir()):
+        with os.scandir(source) as entries:
+            read += [Path(entry) for entry in entries if entry.is_symlink()]
+    for file in map(_resolved, read):
+        if any(_same(target, place) for place in (file, *file.parents)):
+            raise ReelcutError(
+                f"{shown} is or holds the input {source}, which is never overwritten; "
+                "choose another name"
+            )
+
+
+def _check_place(target: Path, shown: StrPath, is_folder: bool, force: bool) -> None:
+    if target.exists():
+        if not (target.is_dir() if is_folder else target.is_file()):
+            kind = "folder" if is_folder else "regular file"
+            raise ReelcutError(f"{shown} exists and is not a {kind}; choose another name")
+        if not force and (not is_folder or any(target.iterdir())):
+            raise ReelcutError(f"{shown} already exists; pass --force to replace it")
+    if not os.access(home := _nearest_folder(target), os.W_OK | os.X_OK):
+        raise ReelcutError(f"cannot write {shown}: {home} is read-only; choose another folder")
+
+
+def _nearest_folder(target: Path) -> Path:
+    nearest = next(place for place in (target, *target.parents) if place.exists())
+    if nearest.is_dir():
+        return nearest
+    if nearest != target:
+        raise ReelcutError(f"cannot write {target}: {nearest} is not a folder")
+    return target.parent
+
+
+def _resolved(path: StrPath) -> Path:
+    return Path(os.path.realpath(Path(path).expanduser()))
+
+
+def _same(first: Path, second: Path) -> bool:
+    return first.exists() and second.exists() and first.samefile(second)
+
+
+@contextmanager
+def explained(path: StrPath) -> Iterator[None]:
+    """Turn a failure to write `path` into an error that says what to do."""
+    try:
+        yield
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        advice = "; free some space or choose another disk" if is_full else ""
+        raise ReelcutError(f"cannot write {path}: {error.strerror or error}{advice}") from error

@@ -1,0 +1,1 @@
+"""Small drawings of results, on plain arrays, for notebooks, overlays and reports."""

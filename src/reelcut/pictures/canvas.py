@@ -1,0 +1,41 @@
+"""Colours, sizes and encodings that all pictures share."""
+
+import colorsys
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Picture = NDArray[np.uint8]
+"""RGB, (height, width, 3)."""
+
+# Steps of the golden ratio keep the hues of any run of ids far apart.
+_HUE_STEP = 0.618033988749895
+_SHADES = ((0.70, 0.95), (0.90, 0.75), (0.45, 1.00))
+
+PALETTE: Picture = np.array(
+    [
+        [round(255 * part) for part in colorsys.hsv_to_rgb((0.58 + n * _HUE_STEP) % 1, *shade)]
+        for n in range(256)
+        for shade in [_SHADES[n // 5 % len(_SHADES)]]
+    ],
+    np.uint8,
+)
+"""Id `n`, of a region or of a group of events, has the colour `PALETTE[n % 256]`."""
+
+
+def fitted(size: tuple[int, int], longest: int) -> tuple[int, int]:
+    """`size`, shrunk if need be so that neither side is over `longest`."""
+    scale = min(1.0, longest / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def png(picture: Picture) -> bytes:
+    """A picture as a PNG file."""
+    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
+def jpeg(picture: Picture, quality: int) -> bytes:
+    """A picture as a JPEG file."""
+    flipped = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", flipped, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
