@@ -23,7 +23,7 @@ class PaperRegions:
         rank: How many eigenvectors. By default, as many as there are clusters.
         n_clusters: How many k-means clusters. By default `n_regions`, or 100 without one.
         merge_threshold: Without `n_regions`, adjacent clusters merge while their colour
-            histograms are closer than this. Distances run from 0 to 1; 0 merges nothing.
+            histograms are closer than this. 0 merges nothing, and 1.5 everything.
     """
 
     solver: Solver = "paper"
@@ -47,8 +47,8 @@ class PaperRegions:
         for name, count in (("rank", self.rank), ("n_clusters", self.n_clusters)):
             if count is not None and not (_is(count, Integral) and count >= 1):
                 raise ReelcutError(f"{name} must be a whole number of at least 1, not {count!r}")
-        if not (_is(self.merge_threshold, Real) and 0 <= self.merge_threshold <= 1):
-            raise ReelcutError(f"merge_threshold must be from 0 to 1, not {self.merge_threshold!r}")
+        if not (_is(self.merge_threshold, Real) and self.merge_threshold >= 0):
+            raise ReelcutError(f"merge_threshold must be 0 or more, not {self.merge_threshold!r}")
 
 
 def _is(value: object, kind: type) -> bool:
