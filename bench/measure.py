@@ -15,7 +15,7 @@ class Cost(NamedTuple):
 
 
 def cpu_seconds(call: Callable[[], object], repeats: int = 3) -> float:
-    """The least CPU time of `repeats` calls on one core. With two or more, compiling is left out."""
+    """The least CPU time of `repeats` calls on one core. Two or more leave compiling out."""
     best = float("inf")
     with one_core():
         for _ in range(repeats):

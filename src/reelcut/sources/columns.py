@@ -14,7 +14,7 @@ _LABEL = re.compile(
     rf"(unnamed \d+|{_COUNTER}|(t|pts|epoch|unix|elapsed|sec|secs|seconds)( {_UNIT})?"
     rf"|((start|end|elapsed|unix|frame|pts) ?)?(date ?)?(time ?stamp|time|date)( ?(in )?{_UNIT})?"
     rf"|(frame|row|sample|step|time ?step|image|photo)( ?{_COUNTER})?"
-    r"|file ?(name)?|path|name|label|class|notes?|comments?)"
+    r"|file ?(name)?|name|label)"
 )
 _SECONDS = re.compile(r"(.+ s|(.+ )?(secs?|seconds))")
 
@@ -49,8 +49,7 @@ def assign_roles(columns: Sequence[Column], chosen: Sequence[str] | None, name: 
     labels = [
         index
         for index, (heading, content) in enumerate(columns)
-        if content == "dates"
-        or (content == "text" and index == 0)
+        if content in {"dates", "text"}
         or (heading == "" and index == 0 and content != "nothing")  # As pandas and R write.
         or (heading and content != "nothing" and is_label(heading))
     ]
@@ -69,7 +68,7 @@ def assign_roles(columns: Sequence[Column], chosen: Sequence[str] | None, name: 
                 "choose the features with --columns"
             )
     if not features:
-        raise ReelcutError(f"{name} has no feature columns; choose them with --columns")
+        raise ReelcutError(f"{name} has no columns of numbers other than row labels; see --columns")
 
     def in_seconds(index: int) -> bool:
         return bool(_SECONDS.fullmatch(_words(columns[index].heading or "")))

@@ -12,15 +12,15 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from reelcut.errors import DamagedError, ReelcutError
-from reelcut.sources.limits import MAX_PIXELS
+from reelcut.sources.endings import Extent, is_cut_short
+from reelcut.sources.transport import TransportCheck
 
 Packet: TypeAlias = "av.Packet[Any]"
 
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg renders text files as video.
 _INDEXED = {"avi", "mov"}  # These list every packet.
+_CHUNK_HEADER = 8  # Bytes between where AVI lists a packet and where its data starts.
 _BROADCAST = {"mpegts", "mpeg", "h264", "hevc", "mpegvideo"}  # A recording may start anywhere.
-_DURATION_DECLARED = {"flv", "asf"}  # These end silently, but their header says when they should.
-_DURATION_SLACK = 0.5  # Seconds by which a sound file's header and packets may disagree.
 _LOG_SETTINGS = threading.RLock()
 
 
@@ -33,19 +33,17 @@ class Loss(NamedTuple):
 @contextmanager
 def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
     """Open a file's main video stream, for decoding on one thread."""
-    try:
-        container = av.open(
-            str(path.absolute()),  # A relative name with a colon would be taken for a protocol.
-            metadata_errors="ignore",
-            options={"protocol_whitelist": "file", "max_pixels": str(MAX_PIXELS)},
-        )
-    except av.FFmpegError as error:
-        if isinstance(error, PermissionError):
-            raise
-        raise DamagedError(
-            f"{path} is not a video, or is damaged or ends early so that nothing can be read "
-            f"from 00:00:00.00 on ({error.strerror})"
-        ) from None
+    with _logged_errors() as errors:
+        container = _open(path)
+    # Opening reads ahead, and a demuxer tells of a fault only once. Have it met in its place.
+    if format_of(container) == "matroska" and _losses(errors, container):
+        container.close()
+        with _logged_errors() as errors:
+            container = _open(path, probesize="32")
+        for loss in _losses(errors, container):
+            if "EBML" in loss.reason:  # The first frames were passed over in search of sound data.
+                container.close()
+                raise DamagedError(f"{path} is damaged at 00:00:00.00 ({loss.reason})")
     with container:
         moving = [
             stream
@@ -69,10 +67,11 @@ def format_of(container: InputContainer) -> str:
 
 def read_packets(container: InputContainer, stream: VideoStream) -> Iterator["Packet | Loss"]:
     """Yield the stream's packets, and a `Loss` wherever the container shows one."""
-    form = format_of(container)
+    form, path = format_of(container), Path(container.name)
     listed = len(stream.index_entries) if form in _INDEXED else 0
-    count, end, cut_off, started = 0, 0.0, False, form not in _BROADCAST
-    continuity = _Continuity()
+    transport = TransportCheck(path, stream.id) if form == "mpegts" else None
+    count, last, end, cut_off = 0, (0, 0), 0.0, False
+    started = form not in _BROADCAST
     for packet in _demux(container):
         if isinstance(packet, Loss):
             yield packet
@@ -81,51 +80,46 @@ def read_packets(container: InputContainer, stream: VideoStream) -> Iterator["Pa
             continue
         cut_off = packet.is_corrupt
         if packet.pts is not None:
-            end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+            end = max(end, (packet.pts + (packet.duration or 0)) * float(packet.time_base))
         if packet.stream_index != stream.index:
             continue
         if count < listed:
             entry = stream.index_entries[count]
-            if (packet.pos or 0) > entry.pos + entry.size:
+            if (packet.pos or 0) > entry.pos + _CHUNK_HEADER + entry.size:
                 listed = 0
                 yield Loss("a listed frame is missing")
-        count += 1
-        if form == "mpegts":
-            if continuity.broken_before(packet):
+        count, last = count + 1, (packet.pos or 0, packet.size)
+        if transport:
+            if transport.lost_before(packet.pos, packet.dts, packet.duration):
                 yield Loss("transport packets are missing")
         elif packet.is_corrupt:
             yield Loss("a frame is incomplete")
         started = started or packet.is_keyframe
         if started:
             yield packet
-    declared = (container.duration or 0) / av.time_base if form in _DURATION_DECLARED else 0
+    extent = Extent((container.duration or 0) / av.time_base - end, *last)
     if (
-        cut_off
+        (transport.lost_at_end() if transport else cut_off)
         or any(stream.index_entries[index].size for index in range(count, listed))
-        or end < declared - _DURATION_SLACK
-        or (form == "avi" and _riff_is_short(Path(container.name)))
+        or is_cut_short(form, path, extent)
     ):
         yield Loss("its last part is missing")
 
 
-class _Continuity:
-    """Tell lost transport packets from two recordings joined end to end.
-
-    Both break the packet counter, which FFmpeg flags up to two frames early. Only a loss also
-    makes time jump ahead.
-    """
-
-    def __init__(self) -> None:
-        self._doubtful = 0
-        self._due: int | None = None
-
-    def broken_before(self, packet: Packet) -> bool:
-        self._doubtful = 4 if packet.is_corrupt else self._doubtful - 1
-        if packet.dts is None or not packet.duration:
-            return False
-        late = self._due is not None and packet.dts - self._due > packet.duration / 2
-        self._due = packet.dts + packet.duration
-        return late and self._doubtful > 0
+def _open(path: Path, **options: str) -> InputContainer:
+    try:
+        return av.open(
+            str(path.absolute()),  # A relative name with a colon would be taken for a protocol.
+            metadata_errors="ignore",
+            container_options={"protocol_whitelist": "file", **options},  # Playlists name URLs.
+        )
+    except av.FFmpegError as error:
+        if isinstance(error, PermissionError):
+            raise
+        raise DamagedError(
+            f"{path} is not a video, or is damaged or ends early so that nothing can be read "
+            f"from 00:00:00.00 on ({error.strerror})"
+        ) from None
 
 
 def _demux(container: InputContainer) -> Iterator["Packet | Loss"]:
@@ -138,12 +132,16 @@ def _demux(container: InputContainer) -> Iterator["Packet | Loss"]:
         except av.FFmpegError as error:
             yield Loss(error.strerror or "unreadable data")
             return
-        for _, origin, message in errors:
-            if origin == container.format.name:
-                yield Loss(message.strip())
+        except IndexError:  # PyAV trips at the very end if a stream appeared in mid-file.
+            return
+        yield from _losses(errors, container)
         if packet is None:
             return
         yield packet
+
+
+def _losses(errors: list[tuple[int, str, str]], container: InputContainer) -> list[Loss]:
+    return [Loss(text.strip()) for _, origin, text in errors if origin == container.format.name]
 
 
 @contextmanager
@@ -158,10 +156,3 @@ def _logged_errors() -> Iterator[list[tuple[int, str, str]]]:
         finally:
             av.logging.set_level(level)
             av.logging.set_skip_repeated(skip)
-
-
-def _riff_is_short(path: Path) -> bool:
-    """Whether an AVI file is shorter than its first chunk says. A streamed one says 2³² - 1."""
-    with path.open("rb") as file:
-        declared = int.from_bytes(file.read(8)[4:], "little")
-    return path.stat().st_size < declared + 8 < 2**32 - 1

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from reelcut.errors import ReelcutError
 from reelcut.sources.columns import Column, Content, assign_roles, title
 from reelcut.sources.features import FeatureSource, feature_source
+from reelcut.sources.layout import content_of
 from reelcut.sources.selection import Selection
 
 
@@ -23,6 +24,14 @@ def read_data_frame(table: Any, selection: Selection) -> FeatureSource:
     columns = [Column(str(one.name), _content(a)) for one, a in zip(series, arrays, strict=True)]
     roles = assign_roles(columns, selection.columns, name)
     for index in roles.features:
+        try:
+            arrays[index] = (
+                arrays[index].astype(float) if arrays[index].dtype == object else arrays[index]
+            )
+        except (TypeError, ValueError) as error:
+            raise ReelcutError(
+                f"{title(columns, index)} of {name} is not all numbers: {error}"
+            ) from None
         if len(missing := np.flatnonzero(~np.isfinite(arrays[index]))):
             raise ReelcutError(
                 f"{name} has NaN or infinity in row {missing[0]} (counting from 0), "
@@ -49,10 +58,12 @@ def _plain(series: Any) -> NDArray[Any]:
 def _content(values: NDArray[Any]) -> Content:
     if values.dtype.kind in "buif":
         return "numbers"
-    return "dates" if values.dtype.kind in "mM" else "text"
+    if values.dtype.kind in "mM":
+        return "dates"
+    return content_of([str(value) for value in values[:100]])
 
 
 def _seconds(labels: NDArray[Any], in_seconds: bool) -> NDArray[np.float64] | None:
-    if _content(labels) == "dates":
+    if labels.dtype.kind in "mM":
         return np.asarray((labels - labels[0]) / np.timedelta64(1, "s"))
-    return labels.astype(np.float64) if in_seconds and _content(labels) == "numbers" else None
+    return labels.astype(np.float64) if in_seconds and labels.dtype.kind in "uif" else None

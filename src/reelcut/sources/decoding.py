@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import av
 from av.container import InputContainer
+from av.format import Flags
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
@@ -15,6 +15,7 @@ from reelcut.errors import DamagedError
 from reelcut.sources.container import Loss, Packet, format_of, open_video, read_packets
 from reelcut.sources.limits import MAX_PIXELS
 from reelcut.sources.selection import INSTANT
+from reelcut.sources.soundness import MISSING, sound_frames
 
 _MAX_HELD_BYTES = 64 << 20  # Of packets that wait in case a later key frame makes them needless.
 _DRAFT_PIXELS = 640 * 360  # Below this, blocks would show in a thumbnail and little is saved.
@@ -33,7 +34,7 @@ class _FalseEntryError(Exception):
 
 def has_timestamps(container: InputContainer) -> bool:
     """False for a bare stream, which has at most a rate."""
-    return not container.format.flags & av.format.Flags.no_timestamps.value
+    return Flags.no_timestamps not in Flags(container.format.flags)
 
 
 class Clock:
@@ -83,13 +84,16 @@ class Decoder:
         with open_video(self._path) as (container, stream):
             self._configure(stream)
             form, timed = format_of(container), has_timestamps(container)
-            restarts = bool(container.format.flags & av.format.Flags.ts_discont.value)
+            restarts = Flags.ts_discont in Flags(container.format.flags)
             tick = float(stream.time_base or 0)
             if not timed or (form == "avi" and stream.codec_context.has_b_frames):
                 origin = None
             packets = read_packets(container, stream)
-            for frame in _decode(stream, self._needed(packets, stream, origin)):
+            needed = self._needed(packets, stream, origin)
+            for frame in sound_frames(stream, needed, complete=not self._sparse):
                 if isinstance(frame, Loss):
+                    if self._entry is not None and frame == MISSING:
+                        raise _FalseEntryError
                     raise self._damage(frame, packets)
                 # AVI stores decoding times only, which are in display order as frames come out.
                 ticks = frame.dts if form == "avi" else frame.pts
@@ -156,23 +160,3 @@ class Decoder:
             f"{self._path} {'is damaged' if goes_on else 'ends early'} at "
             f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:05.2f} ({loss.reason})"
         )
-
-
-def _decode(stream: VideoStream, packets: Iterable["Packet | Loss"]) -> Iterator[VideoFrame | Loss]:
-    """Yield the sound frames, then the first loss if there is one."""
-    loss = None
-    try:
-        for packet in packets:
-            if isinstance(packet, Loss):
-                loss = packet
-                break
-            yield from map(_checked, stream.decode(packet))
-        yield from map(_checked, stream.decode(None))
-    except av.FFmpegError:
-        loss = loss or Loss("a frame cannot be decoded")
-    if loss:
-        yield loss
-
-
-def _checked(frame: VideoFrame) -> VideoFrame | Loss:
-    return Loss("a frame is incomplete") if frame.is_corrupt else frame

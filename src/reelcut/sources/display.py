@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from av.sidedata.sidedata import Type
 from av.video.frame import VideoFrame
-from av.video.reformatter import ColorTrc, VideoReformatter
+from av.video.reformatter import ColorTrc, Interpolation, VideoReformatter
 
 from reelcut.errors import ReelcutError
 from reelcut.sources.pixels import Image, Size, resized
@@ -42,9 +42,11 @@ class Display:
         height, width = size[::-1] if self._transposed else size
         samples = height * _DRAFT_SAMPLES, width * _DRAFT_SAMPLES
         if draft and frame.height >= 2 * samples[0] and frame.width >= 2 * samples[1]:
-            image = resized(self._rgb(frame, samples, "POINT"), (height, width))
+            image = resized(self._rgb(frame, samples, Interpolation.POINT), (height, width))
         else:
-            image = self._rgb(frame, (height, width), "AREA")
+            # By default FFmpeg gives each pair of pixels one colour, which a small picture shows.
+            chroma = Interpolation.FULL_CHR_H_INT if 2 * width <= frame.width else 0
+            image = self._rgb(frame, (height, width), Interpolation.AREA | chroma)
         if frame.color_trc in {ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67}:
             toned = cv2.LUT(image, _tone_curve(frame.color_trc))
             image = np.asarray(cv2.transform(toned, _BT2020_TO_BT709))
@@ -56,7 +58,7 @@ class Display:
             image = np.asarray(cv2.flip(image, 0))
         return np.ascontiguousarray(image)
 
-    def _rgb(self, frame: VideoFrame, size: Size, interpolation: str) -> Image:
+    def _rgb(self, frame: VideoFrame, size: Size, interpolation: int) -> Image:
         if size not in self._scalers:
             self._scalers[size] = VideoReformatter()
         try:

@@ -17,7 +17,7 @@ _DATE = re.compile(
 )
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)  # noqa: RUF001
 # A number with a unit, a currency sign or brackets. It is refused by name, not taken for a label.
-_DECORATED = re.compile(r"\W*\d[\d.,' \xa0\u202f]*[^\d.]{0,4}")
+_DECORATED = re.compile(r"\W*\d[\d.,' \xa0\u202f]*[^\d.]{0,4}|(?i:true|false)")
 _MISSING = re.compile(
     r"|[-?.]+|#?n/?a|[-+]?(nan|inf|infinity)|null|none|#[\w/]+[!?]", re.IGNORECASE
 )
@@ -35,7 +35,7 @@ def is_number(cell: str) -> bool:
 
 def find_layout(rows: Sequence[Row]) -> Layout:
     """Header rows come before the first row of numbers, and have words above the numbers."""
-    contents = [_content(cells) for cells in zip(*rows[len(rows) // 2 :], strict=True)]
+    contents = [content_of(cells) for cells in zip(*rows[len(rows) // 2 :], strict=True)]
     numeric = [index for index, content in enumerate(contents) if content == "numbers"]
     n_header = 0
     for number, row in enumerate(rows):
@@ -48,9 +48,9 @@ def find_layout(rows: Sequence[Row]) -> Layout:
     fullest = max(header, key=lambda row: len(set(row) - {""}), default=None)
     for index, cells in enumerate(zip(*body, strict=True)):
         label = next((row[index] for row in header[-2:] if is_label(row[index])), None)
-        columns.append(
-            Column(None if fullest is None else label or fullest[index], _content(cells))
-        )
+        heading = None if fullest is None else label or fullest[index]
+        stray = not heading and 2 * cells.count("") > len(cells)  # A few rows have a cell too many.
+        columns.append(Column(heading, "nothing" if stray else content_of(cells)))
     return Layout(n_header, columns)
 
 
@@ -64,7 +64,8 @@ def _cell_content(cell: str) -> Content:
     return "numbers" if _DECORATED.fullmatch(cell) else "text"
 
 
-def _content(cells: Sequence[str]) -> Content:
+def content_of(cells: Sequence[str]) -> Content:
+    """What most of a column's cells hold."""
     counts = Counter(map(_cell_content, cells))
     del counts["nothing"]
     if not counts:

@@ -46,7 +46,7 @@ class PhotoFrames(IndexedFrames):
     def __init__(self, path: Path, selection: Selection) -> None:
         self.path = path
         self._unreadable: list[str] = []
-        files = _photo_files(path) if path.is_dir() else [path]
+        files = photo_files(path) if path.is_dir() else [path]
         if heic := next((file for file in files if file.suffix.lower() in _HEIC), None):
             plugin = import_extra("pillow_heif", extra="heic", purpose=f"reading {heic}")
             plugin.register_heif_opener(decode_threads=1)
@@ -116,7 +116,8 @@ class PhotoFrames(IndexedFrames):
         )
 
 
-def _photo_files(folder: Path) -> list[Path]:
+def photo_files(folder: Path) -> list[Path]:
+    """A folder's photos in natural order of name, without hidden and stray files."""
     files = [
         file
         for file in sorted(folder.iterdir())
@@ -126,7 +127,7 @@ def _photo_files(folder: Path) -> list[Path]:
     ]
     if not files:
         raise ReelcutError(
-            f"{folder} is empty of photos (JPEG, PNG, HEIC, TIFF, WebP and the like); "
+            f"{folder} is empty or has no photos (JPEG, PNG, HEIC, TIFF and the like); "
             "folders and videos inside it are not searched, so name those as inputs"
         )
     return natsorted(files, key=lambda file: file.stem, alg=ns.IGNORECASE)

@@ -32,6 +32,10 @@ def copy_rows(path: Path, target: Path) -> Sequence[int]:
     ):
         for number, raw in enumerate(source, 1):
             line = raw.lstrip("\ufeff ")
+            if "\0" in line:
+                raise ReelcutError(
+                    f"{path} is damaged: line {number} holds bytes that are not text"
+                )
             if _BLANK.fullmatch(line) or (numbers and line.startswith("# ")):
                 continue
             line = line.removeprefix("# ")  # `numpy.savetxt` writes its header so.

@@ -43,7 +43,7 @@ def _cells(database: duckdb.DuckDBPyConnection, file: Path) -> duckdb.DuckDBPyRe
     body = sample[len(sample) // 2 :]
     separator = next((mark for mark in "\t;" if all(mark in line for line in body)), None)
     if separator is None:
-        query = "SELECT Delimiter FROM sniff_csv(?, all_varchar=true, sample_size=?, ignore_errors=true)"
+        query = "SELECT Delimiter FROM sniff_csv(?, sample_size=?, ignore_errors=true)"
         (separator,) = database.execute(query, [str(file), _SAMPLE_ROWS]).fetchall()[0]
     # Spare columns let a title, or a row with too many cells, through to be judged by name.
     width = max(line.count(separator) for line in sample) + 1
@@ -140,7 +140,11 @@ class _Table:
 def _number(column: int, decimal_comma: bool) -> str:
     """SQL for a column as numbers, NaN where it is not one. Only a cell that fails is tidied."""
     cell = f"c{column}"
-    if decimal_comma:  # A point among decimal commas may be grouping thousands, so it must fail.
-        cell = f"replace(replace({cell}, '.', '?'), ',', '.')"
-    tidied = f"replace(trim({cell}, ' \"\u00a0'), '\u2212', '-')"
+    mark, group = (",", ".") if decimal_comma else (".", ",")
+    grouped = rf"-?\d{{1,3}}([{group}\pZ]\d{{3}})+[{mark}]\d+"
+    ungrouped = rf"regexp_replace({cell}, '[{group}\pZ]', '', 'g')"
+    plain = f"CASE WHEN regexp_full_match({cell}, '{grouped}') THEN {ungrouped} ELSE {cell} END"
+    if decimal_comma:  # A lone point among decimal commas is ambiguous, so it must fail.
+        cell, plain = (f"translate({text}, ',.', '.?')" for text in (cell, plain))
+    tidied = f"replace(trim({plain}, ' \"\u00a0'), '\u2212', '-')"
     return f"coalesce(TRY_CAST({cell} AS DOUBLE), TRY_CAST({tidied} AS DOUBLE), 'nan'::DOUBLE)"

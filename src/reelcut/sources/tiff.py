@@ -42,7 +42,9 @@ class TiffFrames(StackFrames):
             )
         self._pages, self._first = pages, first
         count, self._mapped = len(pages), None
-        if series.is_truncated:  # ImageJ writes one page for a whole stack of over 4 GB.
+        if (
+            series.is_truncated and not self._broken
+        ):  # ImageJ writes one page for a whole stack of over 4 GB.
             with self._reading(0):
                 self._mapped = tifffile.memmap(path, mode="r").reshape(-1, *first.shape)
             count = math.prod(stacked)

@@ -1,0 +1,69 @@
+"""The `reelcut` command. Nothing heavy is imported until a subcommand runs."""
+
+import json
+import math
+import os
+import signal
+import sys
+from pathlib import Path
+
+import click
+
+from reelcut import __version__, progress
+from reelcut.cli.demo import demo
+from reelcut.cli.events import events
+from reelcut.cli.messages import EXPECTED, complain, explain
+from reelcut.cli.regions import regions
+
+# Libraries read these as they load, and would otherwise start a thread for every core.
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+@click.group(
+    commands=[demo, events, regions], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(__version__, prog_name="reelcut")
+def reelcut() -> None:
+    """Segment video into events and regions, without training, on one CPU core."""
+
+
+@reelcut.command()
+@click.argument("result", type=click.Path(path_type=Path))
+@click.argument("truth", type=click.Path(path_type=Path))
+@click.option(
+    "--tolerance", default=5.0, show_default=True, help="Frames by which a boundary may be off."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def score(result: Path, truth: Path, tolerance: float, as_json: bool) -> None:
+    """Score events or regions against the truth.
+
+    Boundaries are a result of `reelcut events` or a text file of frame numbers. Labels are a .npy
+    file, a TIFF stack, or a folder of PNGs named by frame number.
+    """
+    from reelcut.metrics.files import score_files
+
+    scores = score_files(result, truth, tolerance=tolerance)
+    if as_json:
+        click.echo(json.dumps({name: None if math.isnan(x) else x for name, x in scores.items()}))
+    else:
+        for name, value in scores.items():
+            click.echo(f"{name:<24} {value if isinstance(value, int) else format(value, '.4f')}")
+
+
+def main() -> None:
+    """Run the command, and turn every foreseen failure into one line and an exit status."""
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that drafts are removed.
+    progress.SHOWN.set(sys.stderr.isatty())
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        sys.exit(reelcut(prog_name="reelcut", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        complain("interrupted")
+        sys.exit(128 + signal.SIGINT)
+    except EXPECTED as error:
+        complain(explain(error))
+        sys.exit(1)
