@@ -20,14 +20,17 @@ TICK = Fraction(1, 120_000)
 def creating(path: Path, form: str = "mp4") -> Iterator[OutputContainer]:
     """A new video file. An MP4 has its index in front, so that it plays while it downloads."""
     options = {"movflags": "+faststart", "movie_timescale": str(TICK.denominator)}
-    container = av.open(str(path), "w", form, options if form in ("mp4", "mov") else {})
     try:
-        yield container
-    except BaseException:
-        with suppress(av.FFmpegError):  # The first error is the one that matters.
-            container.close()
-        raise
-    container.close()
+        container = av.open(str(path), "w", form, options if form in ("mp4", "mov") else {})
+        try:
+            yield container
+        except BaseException:
+            with suppress(av.FFmpegError):  # The first error is the one that matters.
+                container.close()
+            raise
+        container.close()
+    except av.FFmpegError as error:
+        raise OSError(error.errno, error.strerror) from error
 
 
 class H264:
@@ -43,15 +46,21 @@ class H264:
         self.stream.pix_fmt, self.stream.thread_count = pixels, 1
         self.stream.time_base = self.stream.codec_context.time_base = TICK
         self._container, self._last = container, -1
+        self._durations: dict[int | None, int] = {}
 
     def add(self, frame: VideoFrame, time: float, duration: float) -> None:
         """Encode a frame of the stream's size and format. Times are in seconds."""
         self._last = max(self._last + 1, round(time / TICK))
         frame.time_base, frame.pts = TICK, self._last
-        frame.duration = max(1, round(duration / TICK))
+        self._durations[self._last] = max(1, round(duration / TICK))
         frame.pict_type = PictureType.NONE  # Or the encoder would copy the source's choice.
-        self._container.mux(self.stream.encode(frame))
+        self._encode(frame)
 
     def finish(self) -> None:
         """Write the frames that the encoder still holds."""
-        self._container.mux(self.stream.encode())
+        self._encode(None)
+
+    def _encode(self, frame: VideoFrame | None) -> None:
+        for packet in self.stream.encode(frame):
+            packet.duration = self._durations.pop(packet.pts)  # The encoder forgets them.
+            self._container.mux(packet)

@@ -5,7 +5,7 @@ import io
 from typing import Any
 
 from reelcut.events.result import Events
-from reelcut.export.text import clock, counted, one_line, partial_note
+from reelcut.export.text import clock, counted, one_line, partial_note, unit_of
 
 # A spreadsheet runs a cell that starts with one of these as a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -45,15 +45,13 @@ def events_table(events: Events) -> str:
         width = max(map(len, column))
         aligned.append([pad(cell, width) for cell in column])
     lines = ["  ".join(row).rstrip() for row in zip(*aligned, strict=True)]
-    return "\n".join(
-        [*lines, *filter(None, [events_summary(events), partial_note(events.timeline)])]
-    )
+    return "\n".join([*lines, *filter(None, [_summary(events), partial_note(events.timeline)])])
 
 
-def events_summary(events: Events) -> str:
+def _summary(events: Events) -> str:
     """The result's size, in a line."""
     timeline = events.timeline
-    unit = {"photos": "photo", "features": "row"}.get(timeline.kind, "frame")
+    unit = unit_of(timeline)
     summary = f"{counted(events.n_events, 'event')} in {counted(events.n_frames, unit)}"
     if timeline.first_frame:
         summary += f", counted from {unit} {timeline.first_frame} of the source"

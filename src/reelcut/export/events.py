@@ -12,7 +12,7 @@ from reelcut.export.files import drafting
 from reelcut.export.records import Record, StrPath
 from reelcut.export.text import delimiter_of
 from reelcut.sources.frames import FrameSource
-from reelcut.sources.opening import FeatureSource
+from reelcut.sources.opening import FeatureSource, Source
 from reelcut.sources.timeline import Timeline
 
 __all__ = ["SUFFIXES", "check_events_file", "events_table", "load_events", "save_events"]
@@ -43,29 +43,35 @@ def check_events_file(
 
 
 def save_events(
-    events: Events, path: StrPath, *, force: bool = False, record: Record | None = None
+    events: Events,
+    path: StrPath,
+    *,
+    source: "Source | None" = None,
+    force: bool = False,
+    record: Record | None = None,
 ) -> None:
     """Write events as JSON, a table, chapters, an edit list or an HTML report.
 
     An existing file is replaced only with `force`. `read_record` gives `record` back.
+    A report takes its pictures from the result's own file, unless `source` gives the frames.
     """
     timeline = events.timeline
     check_events_file(path, timeline)
     with drafting(
         path, source=timeline.path, force=force, record=record, damage=timeline.damage
     ) as draft:
-        text = _text(events, Path(path), record)
+        text = _text(events, Path(path), source, record)
         draft.path.write_text(text, encoding="utf-8", errors="replace", newline="")
 
 
-def _text(events: Events, path: Path, record: Record | None) -> str:
+def _text(events: Events, path: Path, source: "Source | None", record: Record | None) -> str:
     suffix = path.suffix.lower()
     if suffix == ".json":
         return events_json(events, record)
     if suffix == ".html":
         from reelcut.export.event_report import events_report
 
-        return events_report(events)
+        return events_report(events, source)
     if suffix in _TIMED:
         return _TIMED[suffix](events)
     return events_csv(events, delimiter_of(path))

@@ -21,8 +21,10 @@ def check_key_frames(source: FrameSource | FeatureSource | Timeline) -> None:
         raise ReelcutError("key frames need a video or photos, and the source holds features")
 
 
-def reopened(timeline: Timeline) -> FrameSource:
-    """The file or folder that a result was made from."""
+def frames_of(timeline: Timeline, source: "Source | None") -> FrameSource:
+    """`source`, or else the file or folder that a result was made from."""
+    if source is not None:
+        return open_frames(source)
     if timeline.path is None:
         raise ReelcutError("this result was not made from a file; pass its frames as source=")
     return open_frames(timeline.path, partial=timeline.partial)
@@ -42,7 +44,7 @@ def save_key_frames(
     """
     timeline = events.timeline
     check_key_frames(timeline)
-    frames = reopened(timeline) if source is None else open_frames(source)
+    frames = frames_of(timeline, source)
     with (
         one_core(),
         drafting(

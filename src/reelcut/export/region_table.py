@@ -34,7 +34,7 @@ class RegionTable:
         (height, width), (small_height, small_width) = frame.labels.shape, frame.image.shape[:2]
         self._motion_scale = (width / small_width, height / small_height)
         columns = (2 * np.arange(width) + 1) * small_width // (2 * width)
-        labels, image, flow = map(_read_only, (frame.labels, frame.image, frame.flow))
+        labels, image, flow = _plain(frame.labels), _plain(frame.image), _plain(frame.flow)
         tally.tally_frame(self._n_frames, labels, image, flow, columns, self._extents, self._sums)
         self._n_frames += 1
 
@@ -72,11 +72,11 @@ def write_table(path: Path, columns: Columns, *, partial: bool) -> None:
         writer.writerow(columns)
         for start in range(0, len(columns["region"]), _ROWS_AT_ONCE):
             block = (column[start : start + _ROWS_AT_ONCE] for column in columns.values())
-            cells = (np.where(part == part, part.astype(object), None).tolist() for part in block)
+            cells = (np.ma.masked_where(part != part, part).tolist() for part in block)
             writer.writerows(zip(*cells, strict=True))
 
 
-def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+def _plain(array: NDArray[Any]) -> NDArray[Any]:
     """One array type for the kernel, whatever came in, so that it compiles once."""
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False

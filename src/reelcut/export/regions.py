@@ -41,7 +41,8 @@ def check_region_files(
     force: bool = False,
 ) -> None:
     """Refuse, before any work, a wrong extension or an output that `check_outputs` refuses."""
-    files, folders = [], []
+    files: list[StrPath] = []
+    folders: list[StrPath] = []
     for kind, path in (("table", table), ("overlay", overlay), ("report", report)):
         if path is None:
             continue

@@ -43,3 +43,8 @@ def event_name(index: int, n_events: int) -> str:
 def delimiter_of(table: Path) -> str:
     """What separates the cells of a .csv or .tsv file."""
     return "\t" if table.suffix.lower() == ".tsv" else ","
+
+
+def unit_of(timeline: Timeline) -> str:
+    """What to call one of a source's frames."""
+    return {"photos": "photo", "features": "row"}.get(timeline.kind, "frame")
