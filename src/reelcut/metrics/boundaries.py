@@ -32,7 +32,8 @@ def boundary_scores(
     """
     if not (isinstance(tolerance, Real) and tolerance >= 0):
         raise ReelcutError(f"tolerance must be a number of frames, 0 or more, not {tolerance!r}")
-    ours, theirs = _sorted_frames(found, "found"), _sorted_frames(truth, "true")
+    ours = sorted_frames(found, "the found boundaries")
+    theirs = sorted_frames(truth, "the true boundaries")
     matches = _count_matches(ours, theirs, tolerance)
     return BoundaryScores(
         precision=matches / len(ours) if ours else 1.0,
@@ -41,12 +42,13 @@ def boundary_scores(
     )
 
 
-def _sorted_frames(boundaries: Boundaries, which: str) -> list[int]:
-    problem = f"the {which} boundaries must be a flat list of whole frame numbers, 0 or more"
+def sorted_frames(boundaries: Boundaries, name: str) -> list[int]:
+    """Check that `boundaries` are frame numbers, and sort them."""
+    problem = f"{name} must be a flat list of whole frame numbers, 0 or more"
     try:
         frames = np.asarray(boundaries if isinstance(boundaries, np.ndarray) else list(boundaries))
     except (TypeError, ValueError) as error:
-        raise ReelcutError(f"{problem}, such as `events.boundaries`") from error
+        raise ReelcutError(f"{problem}, such as [30, 76]") from error
     if frames.ndim != 1 or frames.dtype.kind not in "iuf":
         raise ReelcutError(f"{problem}, not {frames.dtype} of shape {frames.shape}")
     wrong = ~np.isfinite(frames) | (frames < 0) | (frames != np.round(frames))

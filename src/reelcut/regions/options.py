@@ -9,6 +9,8 @@ from reelcut.errors import ReelcutError
 Solver = Literal["paper", "exact", "nystrom"]
 SOLVERS: tuple[Solver, ...] = get_args(Solver)
 
+# On BMS-26, this extracts the most objects. Larger values merge them into their background.
+MERGE_THRESHOLD = 0.15
 MAX_RADIUS = 50  # The paper uses 11 to 15, and time grows with the square.
 
 
@@ -31,7 +33,7 @@ class PaperRegions:
     sampled: float = 0.3
     rank: int | None = None
     n_clusters: int | None = None
-    merge_threshold: float = 0.5
+    merge_threshold: float = MERGE_THRESHOLD
 
     def __post_init__(self) -> None:
         if self.solver not in SOLVERS:
