@@ -5,18 +5,23 @@ import tempfile
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
+from numpy.typing import NDArray
 
 from reelcut.errors import ReelcutError
 from reelcut.sources.columns import Roles, assign_roles, title
 from reelcut.sources.features import FeatureSource, feature_source
 from reelcut.sources.layout import find_layout, is_number
-from reelcut.sources.selection import Selection, Times
+from reelcut.sources.selection import Selection
 from reelcut.sources.table_text import copy_rows
 
 _SAMPLE_ROWS = 60  # Enough to hold any title and header and still be mostly data.
+_SNIFF_SEPARATOR_ONLY = (  # Trying quotes and types too takes seconds on a wide table.
+    """quote='"', escape='"', comment='', auto_type_candidates=['VARCHAR'], ignore_errors=true"""
+)
 _GROUPED = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 
@@ -43,8 +48,9 @@ def _cells(database: duckdb.DuckDBPyConnection, file: Path) -> duckdb.DuckDBPyRe
     body = sample[len(sample) // 2 :]
     separator = next((mark for mark in "\t;" if all(mark in line for line in body)), None)
     if separator is None:
-        query = "SELECT Delimiter FROM sniff_csv(?, sample_size=?, ignore_errors=true)"
-        (separator,) = database.execute(query, [str(file), _SAMPLE_ROWS]).fetchall()[0]
+        options = f"sample_size={_SAMPLE_ROWS}, {_SNIFF_SEPARATOR_ONLY}"
+        sniffed = database.execute(f"SELECT Delimiter FROM sniff_csv(?, {options})", [str(file)])
+        (separator,) = sniffed.fetchall()[0]
     # Spare columns let a title, or a row with too many cells, through to be judged by name.
     width = max(line.count(separator) for line in sample) + 1
     return database.read_csv(
@@ -83,22 +89,32 @@ class _Table:
             for index, column in enumerate(self._columns)
             if column.content == "nothing" and not column.heading and selection.columns is None
         ]
-        fields = [f"{_number(index, decimal_comma)} AS f{index}" for index in roles.features]
-        fields += [f"coalesce(trim(c{index}), '') != '' AS s{index}" for index in spare]
-        if roles.label is not None:
-            fields.append(f"coalesce(trim(c{roles.label}), '') AS label")
-            fields.append(f"{self._seconds(roles, roles.label)} AS seconds")
-        table = self._cells.project(", ".join(dict.fromkeys(fields))).fetchnumpy()
         for index in spare:
-            if len(rows := np.flatnonzero(table[f"s{index}"])):
-                raise self._bad_cell(rows[0], index, "where the other rows have nothing")
-        values = np.column_stack([table[f"f{index}"] for index in roles.features])
+            (filled,) = self._fetch([f"coalesce(trim(c{index}), '') != ''"])
+            if filled.any():
+                raise self._bad_cell(filled.argmax(), index, "where the other rows have nothing")
+        values = self._values(roles.features, decimal_comma)
+        if roles.label is None:
+            return feature_source(values, selection, path=self._path)
+        label = f"coalesce(trim(c{roles.label}), '')"
+        names, starts = self._fetch([label, self._seconds(roles, roles.label)])
+        return feature_source(values, selection, path=self._path, names=list(names), starts=starts)
+
+    def _fetch(self, expressions: list[str]) -> list[NDArray[Any]]:
+        fields = ", ".join(f"{sql} AS f{place}" for place, sql in enumerate(expressions))
+        return [np.asarray(column) for column in self._cells.project(fields).fetchnumpy().values()]
+
+    def _values(self, features: list[int], decimal_comma: bool) -> NDArray[np.float64]:
+        # One expression over a list of cells: DuckDB takes seconds to plan thousands of them.
+        cells = ", ".join(f"c{index}" for index in features)
+        (flat,) = self._fetch(
+            [f"unnest(list_transform([{cells}], lambda cell: {_number('cell', decimal_comma)}))"]
+        )
+        values = flat.reshape(-1, len(features))
         if not (finite := np.isfinite(values)).all():
             row, column = np.argwhere(~finite)[0]
-            raise self._bad_cell(row, roles.features[column], "which is not a finite number")
-        names = list(table["label"]) if "label" in table else None
-        starts: Times | None = np.asarray(table["seconds"]) if "seconds" in table else None
-        return feature_source(values, selection, path=self._path, names=names, starts=starts)
+            raise self._bad_cell(row, features[column], "which is not a finite number")
+        return values
 
     def _has_decimal_commas(self, features: list[int]) -> bool:
         cells = [row[index] for row in self._sample for index in features if is_number(row[index])]
@@ -119,7 +135,7 @@ class _Table:
     def _seconds(self, roles: Roles, label: int) -> str:
         """SQL for a row's time. Of dates, only those that start with the year are unambiguous."""
         if roles.seconds:
-            return _number(label, any("," in row[label] for row in self._sample))
+            return _number(f"c{label}", any("," in row[label] for row in self._sample))
         cell = f"trim(c{label})"
         return (
             rf"coalesce(CASE WHEN regexp_matches({cell}, '^\d{{4}}[-/]') "
@@ -128,7 +144,7 @@ class _Table:
             f"THEN epoch(TRY_CAST({cell} AS INTERVAL)) END, 'nan'::DOUBLE)"
         )
 
-    def _bad_cell(self, row: int, column: int, problem: str) -> ReelcutError:
+    def _bad_cell(self, row: int | np.intp, column: int, problem: str) -> ReelcutError:
         cell = (self._cells.limit(1, offset=int(row)).fetchall()[0][column] or "").strip()
         return ReelcutError(
             f"{self._path}: row {self._lines[row]}, {title(self._columns, column)} "
@@ -137,9 +153,8 @@ class _Table:
         )
 
 
-def _number(column: int, decimal_comma: bool) -> str:
-    """SQL for a column as numbers, NaN where it is not one. Only a cell that fails is tidied."""
-    cell = f"c{column}"
+def _number(cell: str, decimal_comma: bool) -> str:
+    """SQL for a cell as a number, NaN where it is not one. Only a cell that fails is tidied."""
     mark, group = (",", ".") if decimal_comma else (".", ",")
     grouped = rf"-?\d{{1,3}}([{group}\pZ]\d{{3}})+[{mark}]\d+"
     ungrouped = rf"regexp_replace({cell}, '[{group}\pZ]', '', 'g')"
