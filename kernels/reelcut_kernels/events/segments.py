@@ -1,0 +1,101 @@
+"""Statistics of the segments between edges. `vectors` is (K, D); `edges` rise within 0 to K."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reelcut_kernels.policy import kernel
+
+Singles = NDArray[np.float32]
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
+
+
+@kernel(fastmath=True)
+def add_rows(vectors: Singles, start: int, end: int, factor: float, total: Floats) -> None:
+    """Add `factor` times the sum of the rows from `start` up to `end` to `total`."""
+    for t in range(start, end):
+        for j in range(len(total)):
+            total[j] += factor * vectors[t, j]
+
+
+def segment_means(vectors: Singles, edges: Indices) -> Floats:
+    """Each segment's mean, (len(edges) - 1, D)."""
+    means = np.zeros((len(edges) - 1, vectors.shape[1]))
+    _add_means(vectors, edges, means)
+    return means
+
+
+@kernel()
+def _add_means(vectors: Singles, edges: Indices, means: Floats) -> None:
+    for i in range(len(means)):
+        add_rows(vectors, edges[i], edges[i + 1], 1 / (edges[i + 1] - edges[i]), means[i])
+
+
+@kernel(fastmath=True)
+def add_scatter(vectors: Singles, edges: Indices, spread: Floats, steps: Floats) -> None:
+    """Add each column's squared distances to the segments' means, and its squared steps."""
+    mean = np.zeros(len(spread))
+    for i in range(len(edges) - 1):
+        start, end = edges[i], edges[i + 1]
+        for j in range(len(mean)):
+            mean[j] = 0
+        add_rows(vectors, start, end, 1 / (end - start), mean)
+        for t in range(start, end):
+            before = max(t - 1, start)
+            for j in range(len(mean)):
+                spread[j] += (vectors[t, j] - mean[j]) ** 2
+                steps[j] += (vectors[t, j] - vectors[before, j]) ** 2
+
+
+@kernel(fastmath=True)
+def add_contrasts(vectors: Singles, starts: Indices, widths: Indices, out: Floats) -> None:
+    """Add to out[i] the sum of widths[i] rows from starts[i], less the sum of as many after."""
+    for i in range(len(starts)):
+        middle = starts[i] + widths[i]
+        add_rows(vectors, starts[i], middle, 1.0, out[i])
+        add_rows(vectors, middle, middle + widths[i], -1.0, out[i])
+
+
+@kernel(fastmath=True)
+def central_frames(
+    vectors: Singles, edges: Indices, means: Floats, nearest: Indices, spreads: Floats
+) -> None:
+    """Find each segment's frame nearest to its mean, and the mean squared distance to the mean.
+
+    Of frames that are equally near, the one nearest to the middle wins.
+    """
+    for i in range(len(means)):
+        start, end = edges[i], edges[i + 1]
+        least, total = np.inf, 0.0
+        for t in range(start, end):
+            distance = 0.0
+            for j in range(means.shape[1]):
+                distance += (vectors[t, j] - means[i, j]) ** 2
+            total += distance
+            if distance < least or (distance == least and 2 * t <= start + end):
+                least, nearest[i] = distance, t
+        spreads[i] = total / (end - start)
+
+
+@kernel(fastmath=True)
+def group_segments(
+    means: Floats, errors: Floats, radii: Floats, leaders: Indices, groups: Indices
+) -> None:
+    """Give each segment the group of the nearest earlier leader that is alike, or a new one.
+
+    Two are alike if their squared distance is within the sum of their `errors` or within both
+    their `radii`. `leaders` is scratch space; its length is how many groups are remembered.
+    """
+    count = 0
+    for i in range(len(means)):
+        least, groups[i] = np.inf, count
+        for slot in range(min(count, len(leaders))):
+            other, distance = leaders[slot], 0.0
+            for j in range(means.shape[1]):
+                distance += (means[i, j] - means[other, j]) ** 2
+            limit = max(errors[i] + errors[other], min(radii[i], radii[other]))
+            if distance <= limit and distance < least:
+                least, groups[i] = distance, groups[other]
+        if groups[i] == count:
+            leaders[count % len(leaders)] = i
+            count += 1

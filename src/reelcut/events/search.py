@@ -1,0 +1,88 @@
+"""The default method: rank the boundaries once, then find the best ones for any count."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from reelcut.events.candidates import PER_EVENT, SPARE, Candidates, highest, union
+from reelcut.events.embedding import Embedding
+from reelcut.events.spacing import Spacing
+from reelcut_kernels.events.partition import Prior, best_cuts, refine_cuts
+from reelcut_kernels.events.segments import segment_means
+
+from reelcut_kernels.events.merge import merge_neighbours
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
+
+# Both rewards are in units of what a further cut would gain, so clear changes override them.
+LENGTH_REWARD = 0.7  # For the log of each event's length: prefers even events to slivers.
+SHORT_SHARE = 0.02  # Below this share of the mean length, shorter is no worse.
+JUMP_REWARD = 1.0  # For each unit of jump score at a boundary.
+
+_STRETCH_EVENTS = 80  # The search is cubic in this, so more events are searched in stretches.
+_KEPT_SHARE = 16  # One boundary in this many goes on from the blocks to the global merging.
+
+
+def rank_boundaries(
+    embedding: Embedding, candidates: Candidates, weights: Floats, first: Indices
+) -> Indices:
+    """Every boundary: `first`, then the others as neighbour-only Ward merging keeps them."""
+    count = len(embedding.vectors)
+    heights = candidates.heights[1:count]
+    tall = 1 + highest(heights, max(count // _KEPT_SHARE, PER_EVENT * len(first) + 8 * SPARE))
+    edges = union([0, count], tall, first)
+    means = segment_means(embedding.vectors, edges) * np.sqrt(weights)
+    pinned = np.searchsorted(edges, first)
+    order, _ = merge_neighbours(means, np.diff(edges).astype(float), ward=True, pinned=pinned)
+    rest = np.delete(np.arange(count + 1), edges)
+    rest = rest[np.argsort(-candidates.heights[rest])]
+    return np.concatenate([first, edges[order[len(first) :]], rest])
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """Improves a set of boundaries, and keeps their number."""
+
+    embedding: Embedding
+    candidates: Candidates
+    weights: Floats
+
+    def improve(self, boundaries: Indices, fixed: Indices, spacing: Spacing) -> Indices:
+        """The best boundaries that keep `fixed`, and as many as before between each two of those.
+
+        `boundaries` are ranked, hold `fixed`, and keep the `spacing` unless both are fixed.
+        """
+        edges = union([0, len(self.embedding.vectors)], boundaries)
+        stops = np.searchsorted(edges, union(edges[[0, -1]], fixed)).tolist()
+        rank = np.zeros(len(edges), np.int64)
+        rank[1:-1] = np.argsort(boundaries)
+        for first, last in pairwise(stops):
+            while last - first > 1:
+                stop = last
+                if last - first > _STRETCH_EVENTS:  # End the stretch at a sure boundary.
+                    halfway = first + _STRETCH_EVENTS // 2
+                    stop = halfway + int(rank[halfway : first + _STRETCH_EVENTS].argmin())
+                edges[first : stop + 1] = self._best_edges(edges[first : stop + 1], spacing)
+                first = stop
+        return edges[1:-1]
+
+    def _best_edges(self, given: Indices, spacing: Spacing) -> Indices:
+        start, end, n_events = int(given[0]), int(given[-1]), len(given) - 1
+        if end - start == n_events:
+            return given
+        vectors = self.embedding.vectors[start:end]
+        edges = union(self.candidates.edges(start, end, n_events), given) - start
+        means = segment_means(vectors, edges) * np.sqrt(self.weights)
+        _, paid = merge_neighbours(means.copy(), np.diff(edges).astype(float), ward=True)
+        further = np.sort(paid)[::-1][n_events - 1 : 2 * n_events - 1]
+        unit = (
+            further.mean() + 1e-3
+        )  # Noise has variance 1 under the weights, unless there is none.
+        earliest = spacing.earliest[start : end + 1] - start
+        prior = Prior(LENGTH_REWARD * unit, SHORT_SHARE * (end - start) / n_events, earliest)
+        rewards = np.float32(JUMP_REWARD * unit) * self.embedding.jumps[start : end + 1]
+        best = best_cuts(means, edges, rewards[edges].astype(float), prior, n_events)
+        refine_cuts(vectors, self.weights, rewards, prior, best)
+        return best + start

@@ -1,0 +1,157 @@
+"""Cut a sequence into events: describe, embed, merge neighbours, choose the cuts."""
+
+import math
+from numbers import Real
+from typing import TYPE_CHECKING, Literal, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+from reelcut.events.candidates import find_candidates, union
+from reelcut.events.columns import Columns
+from reelcut.events.embedding import Embedding, embed
+from reelcut.events.noise import (
+    Noise,
+    boundary_scores,
+    by_column,
+    measure_noise,
+    paying_edges,
+    scatter,
+)
+from reelcut.events.published import published_ranking
+from reelcut.events.search import Search, rank_boundaries
+from reelcut.events.spacing import Spacing, no_times
+from reelcut_kernels.events.segments import segment_means
+
+from reelcut.errors import ReelcutError
+from reelcut.events.hierarchy import Hierarchy
+from reelcut.events.options import PaperEvents, check_count
+from reelcut.events.result import Events
+from reelcut.sources.opening import FeatureSource, ReadOptions, Source, open_source
+from reelcut.threads import one_core
+
+if TYPE_CHECKING:
+    from reelcut.events.describe import FrameFeatures
+
+Indices = NDArray[np.int64]
+
+
+def segment_events(
+    source: Source,
+    *,
+    n_events: int | None = None,
+    method: Literal["paper"] | PaperEvents | None = None,
+    detail: float = 1.0,
+    min_frames: int | None = None,
+    min_seconds: float | None = None,
+    features: "FrameFeatures" = None,
+    **reading: Unpack[ReadOptions],
+) -> Events:
+    """Cut a video, a photo stream or a sequence of features into events.
+
+    Args:
+        source: A path, an array or an iterable of frames, or (K, P) features.
+        n_events: Exactly this many events. By default the count is chosen from the data.
+        method: "paper" or a `PaperEvents` for the published method, which takes O(K²) time.
+            The default is more accurate and takes O(K).
+        detail: Multiplies the automatic number of boundaries: 2 is finer, 0.5 is coarser.
+        min_frames: No event has fewer frames.
+        min_seconds: No event is shorter. The source must have times, or `fps` be given.
+        features: How frames are described: a callable on a batch of them, or a timm model's
+            name or folder. By default, by colour and layout.
+        **reading: `start`, `end`, `fps`, `columns` and `partial` say what to read.
+
+    Raises:
+        ReelcutError: The source or an option is bad, or the count does not fit.
+    """
+    paper = _paper_options(method)
+    _check_options(n_events, detail, min_frames, min_seconds)
+    opened = open_source(source, **reading)
+    with one_core():
+        if isinstance(opened, FeatureSource):
+            if features is not None:
+                raise ReelcutError("features= describes frames, but the source holds features")
+            values, shots, min_uncut = opened.values, np.empty(0, np.int64), 1
+        else:
+            from reelcut.events.describe import describe
+
+            if min_seconds is not None and not opened.has_times:
+                raise no_times()
+            found = describe(opened, features)
+            values, min_uncut = found.vectors, found.min_uncut
+            shots = found.cuts[np.argsort(-found.cut_strengths, kind="stable")]
+        spacing = Spacing.of(opened.timeline, min_frames, min_seconds)
+        spacing.check_room(n_events or 1)
+        one_unit = not isinstance(opened, FeatureSource)
+        hierarchy = _build_hierarchy(Columns(values), one_unit, paper, shots, spacing, min_uncut)
+        if n_events is None:
+            n_boundaries = min((hierarchy.n_automatic - 1) * float(detail), spacing.max_events - 1)
+            n_events = 1 + math.floor(n_boundaries + 0.5)
+        level, change = hierarchy.cut(n_events), hierarchy.change()
+    return Events(**level, change=change, timeline=opened.timeline, hierarchy=hierarchy)
+
+
+def _build_hierarchy(
+    columns: Columns,
+    one_unit: bool,
+    paper: PaperEvents | None,
+    shots: Indices,
+    spacing: Spacing,
+    min_uncut: int,
+) -> Hierarchy:
+    ranking = None if paper is None else published_ranking(columns, paper)
+    embedding = embed(columns, one_unit=one_unit)
+    _, steps = scatter(embedding.vectors, np.array([0, columns.n_frames]))
+    candidates = find_candidates(embedding, by_column(*1 / steps))
+    noise = measure_noise(embedding, candidates, steps)
+    weights = by_column(*1 / noise.variances)
+
+    shots, uncut = spacing.thin(shots), spacing.at_least(min_uncut)
+    automatic = np.concatenate([shots, _own_boundaries(embedding, noise, shots, uncut)])
+    search = None
+    if ranking is None:
+        ranking = rank_boundaries(embedding, candidates, weights, automatic)
+        search = Search(embedding, candidates, weights)
+    count = len(automatic) + 1
+    return Hierarchy(embedding, noise, weights, ranking, search, shots, count, spacing, uncut)
+
+
+def _own_boundaries(
+    embedding: Embedding, noise: Noise, shots: Indices, spacing: Spacing
+) -> Indices:
+    """The boundaries besides `shots` that pay their price and keep the spacing, best first."""
+
+    def ranked(edges: Indices) -> Indices:
+        means = segment_means(embedding.vectors, edges)
+        scores = boundary_scores(embedding, noise.weights, edges, means)
+        return edges[1:-1][np.argsort(-scores, kind="stable")]
+
+    # What is left of an event that was too short may no longer pay.
+    edges = union(noise.edges[[0, -1]], shots, spacing.thin(ranked(noise.edges), shots))
+    boundaries = ranked(paying_edges(embedding, noise.weights, edges, free=shots))
+    return boundaries[~np.isin(boundaries, shots)]
+
+
+def _paper_options(method: object) -> PaperEvents | None:
+    if method is None or isinstance(method, PaperEvents):
+        return method
+    if isinstance(method, str) and method == "paper":
+        return PaperEvents()
+    raise ReelcutError(f"method must be None, 'paper' or a PaperEvents, not {method!r}")
+
+
+def _check_options(
+    n_events: object, detail: object, min_frames: object, min_seconds: object
+) -> None:
+    for name, count in (("n_events", n_events), ("min_frames", min_frames)):
+        if count is not None:
+            check_count(name, count)
+    if not (_is_finite(detail) and detail != 0):
+        raise ReelcutError(f"detail must be a number above 0, such as 0.5 or 2, not {detail!r}")
+    if min_seconds is not None and not _is_finite(min_seconds):
+        raise ReelcutError(f"min_seconds must be a number from 0 up, not {min_seconds!r}")
+    if n_events is not None and detail != 1:
+        raise ReelcutError("detail scales the automatic count; give it or n_events, not both")
+
+
+def _is_finite(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) < math.inf
