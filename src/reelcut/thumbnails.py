@@ -107,7 +107,7 @@ def _search(first: Image, second: Image, dy: int, dx: int, least: NDArray[np.flo
     match_blocks(_flat(first), _flat(np.ascontiguousarray(moved, np.uint8)), BLOCK, least)
     # A mean of roots without the worst row, so that one fast object or a caption counts for little.
     kept: list[float] = sorted(np.sqrt(least).sum(axis=1).tolist())[:-1]
-    return (sum(kept) / (len(kept) * least.shape[1])) ** 2
+    return float(sum(kept) / (len(kept) * least.shape[1])) ** 2
 
 
 def _bars(image: Image) -> tuple[int, int]:

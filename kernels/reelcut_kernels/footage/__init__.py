@@ -1,0 +1,1 @@
+"""Kernels that compare and describe thumbnails."""
