@@ -92,7 +92,7 @@ def copy_clips(events: Events, path: Path, stems: list[Path]) -> list[str]:
     return notes + lost
 
 
-def _not_copyable(path: Path, reason: object) -> ReelcutError:
+def _not_copyable(path: Path | None, reason: object) -> ReelcutError:
     return ReelcutError(f"{path} cannot be split without re-encoding ({reason}); leave out --copy")
 
 
@@ -111,11 +111,13 @@ def _plan(
     assert times is not None
     soonest, entries = np.minimum.accumulate(shown[::-1])[::-1], shown[keys]
     clips, notes = [], []
-    for path, start, end in zip(paths, times[events.starts], times[events.ends], strict=True):
+    spans = np.transpose([times[events.starts], times[events.ends - 1], times[events.ends]])
+    for path, (start, last, end) in zip(paths, spans, strict=True):
         first = int(keys[max(int(np.searchsorted(entries, start + INSTANT)) - 1, 0)])
         stop = int(np.searchsorted(soonest, end - INSTANT))
-        if not (abs(shown[first:stop] - start) < INSTANT).any():
-            raise _not_copyable(Path(events.timeline.path or ""), f"no packet is at {clock(start)}")
+        for time in (start, last):
+            if not (abs(shown[first:stop] - time) < INSTANT).any():
+                raise _not_copyable(events.timeline.path, f"it has no packet at {clock(time)}")
         begins = max(float(shown[first]), 0.0)
         clips.append(_Clip(path, range(first, stop), begins, float(end)))
         if begins < start - INSTANT:

@@ -9,7 +9,7 @@ from reelcut.errors import ReelcutError, import_extra
 from reelcut.events.result import Events
 from reelcut.export.text import partial_note, title_of
 
-# The rates that have a timecode. An EDL of any other rate is rounded to the nearest of them.
+# The rates that have a timecode. An EDL of any other rate takes the one that fits it best.
 _TIMECODE_RATES = (24000 / 1001, 24.0, 25.0, 30000 / 1001, 30.0, 50.0, 60000 / 1001, 60.0)
 # Matroska keeps times in milliseconds, so a time this near a whole frame is that frame.
 _SNAP_SECONDS = 0.0011
@@ -37,7 +37,7 @@ def edl(events: Events) -> str:
     seconds, nominal = _edges(events)
     if seconds[-1] >= _TIMECODE_SECONDS:
         raise ReelcutError("an EDL's timecode ends at 24 hours; save this result as .otio or .csv")
-    rate = min(_TIMECODE_RATES, key=lambda rate: abs(rate - nominal))
+    rate = min(_TIMECODE_RATES, key=lambda rate: _misfit(rate, nominal))
     steps = np.arange(len(seconds))
     frames = np.maximum.accumulate((seconds * rate).round() - steps) + steps  # No empty cuts.
     edit = _edit(events, frames.tolist(), rate)
@@ -48,6 +48,12 @@ def edl(events: Events) -> str:
     title, _, cuts = text.partition("\n")
     drops = ";" in cuts.lstrip().partition("\n")[0]
     return f"{title}\nFCM: {'' if drops else 'NON-'}DROP FRAME\n{cuts}"
+
+
+def _misfit(rate: float, nominal: float) -> tuple[float, float]:
+    """How far two rates are from one being a multiple of the other, then from each other."""
+    ratio = max(rate, nominal) / min(rate, nominal)
+    return round(abs(ratio - round(ratio)) / ratio, 6), ratio
 
 
 def _edges(events: Events) -> tuple[Any, float]:

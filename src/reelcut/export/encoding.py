@@ -33,6 +33,19 @@ def creating(path: Path, form: str = "mp4") -> Iterator[OutputContainer]:
         raise OSError(error.errno, error.strerror) from error
 
 
+def add_comment(path: Path, comment: str) -> None:
+    """Copy a silent MP4 in place to give it a comment, which PyAV takes only before any frame."""
+    plain = path.rename(path.with_name("plain"))
+    with av.open(str(plain)) as source, creating(path) as target:
+        target.metadata["comment"] = comment
+        stream = target.add_stream_from_template(source.streams.video[0])
+        for packet in source.demux():
+            if packet.size:
+                packet.stream = stream
+                target.mux(packet)
+    plain.unlink()
+
+
 class H264:
     """A video stream that is encoded on one thread."""
 

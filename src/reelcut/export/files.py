@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from reelcut.errors import ReelcutError
@@ -24,6 +25,7 @@ from reelcut.export.records import (
 )
 
 _PARTIAL_NOTE = "PARTIAL.txt"
+_ROOM_PREFIX = ".reelcut-draft-"
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Draft:
     target: Path
     room: Path
     """A private folder for the draft and, later, for what it replaces."""
+    force: bool
     damage: str | None = None
     """Set it to mark the output as partial."""
 
@@ -102,9 +105,9 @@ def drafting(
         target = _resolved(path)
         _check_apart(target, batch.targets)
         batch.targets.append(target)
-        room = Path(tempfile.mkdtemp(".part", ".reelcut-", _nearest_folder(target)))
+        room = Path(tempfile.mkdtemp(prefix=_ROOM_PREFIX, dir=_nearest_folder(target)))
         batch.cleanup.callback(shutil.rmtree, room, ignore_errors=True)
-        draft = Draft(target, room, damage)
+        draft = Draft(target, room, force, damage)
         (draft.path if folder else draft.path.parent).mkdir(parents=True)
         yield draft
         if folder:
@@ -140,12 +143,14 @@ def _batch() -> Iterator[_Batch]:
 
 def _publish(draft: Draft, undo: ExitStack) -> None:
     """Put a draft in place by renames alone, and note in `undo` how to take each one back."""
+    # Again, since another program may have taken the name while the draft was written.
+    _check_place(draft.target, draft.target, draft.path.is_dir(), draft.force)
     old = draft.room / "old"
     if draft.path.is_dir() and draft.target.is_dir():
         for name in own_files(draft.target):
             _move(draft.target / name, old / name, undo)
-            with suppress(OSError):  # An event's subfolder goes with its last file.
-                (draft.target / name).parent.rmdir()
+            if "/" in name:
+                _remove_if_empty((draft.target / name).parent)
         # The sidecar goes last: until it is there, the folder does not count as done.
         for name in sorted(files_under(draft.path), key=FOLDER_SIDECAR.__eq__):
             if os.path.lexists(draft.target / name):
@@ -169,9 +174,16 @@ def _move(source: Path, target: Path, undo: ExitStack) -> None:
             source.parent.mkdir(parents=True, exist_ok=True)
             target.rename(source)
 
-    target.parent.mkdir(parents=True, exist_ok=True)
+    for folder in reversed(list(takewhile(lambda folder: not folder.exists(), target.parents))):
+        undo.callback(_remove_if_empty, folder)
+        folder.mkdir(exist_ok=True)
     undo.callback(back)  # First, so that Ctrl-C cannot fall between a move and its undoing.
     source.rename(target)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def _check_apart(target: Path, others: list[Path]) -> None:
@@ -210,7 +222,10 @@ def _check_place(target: Path, shown: StrPath, is_folder: bool, force: bool) -> 
         if not (target.is_dir() if is_folder else target.is_file()):
             kind = "folder" if is_folder else "regular file"
             raise ReelcutError(f"{shown} exists and is not a {kind}; choose another name")
-        if not force and (not is_folder or any(target.iterdir())):
+        is_empty = is_folder and all(
+            item.name.startswith(_ROOM_PREFIX) for item in target.iterdir()
+        )
+        if not (force or is_empty):
             raise ReelcutError(f"{shown} already exists; pass --force to replace it")
     if not os.access(home := _nearest_folder(target), os.W_OK | os.X_OK):
         raise ReelcutError(f"cannot write {shown}: {home} is read-only; choose another folder")

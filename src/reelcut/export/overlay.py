@@ -13,7 +13,7 @@ import numpy as np
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
-from reelcut.export.encoding import H264, creating
+from reelcut.export.encoding import H264, add_comment, creating
 from reelcut.export.text import partial_note
 from reelcut.pictures.canvas import fitted
 from reelcut.pictures.regions import overlay
@@ -102,5 +102,5 @@ def overlay_writer(
         video.stream.color_trc = ColorTrc.BT709
         yield add
         video.finish()
-        if note := partial_note(source.timeline):
-            container.metadata["comment"] = note
+    if note := partial_note(source.timeline):
+        add_comment(path, note)

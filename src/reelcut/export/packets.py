@@ -11,6 +11,7 @@ from typing import NamedTuple, cast
 import av
 import numpy as np
 from av.container import InputContainer
+from av.format import Flags
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
@@ -30,6 +31,11 @@ class Timed(NamedTuple):
     """A video packet's place in its stream."""
 
 
+def may_restart(container: InputContainer) -> bool:
+    """Whether a file's stamps may start again, as where two recordings were joined."""
+    return Flags.ts_discont in Flags(container.format.flags)
+
+
 def origin_of(path: Path, rate: Fraction) -> float | None:
     """The stamp, in seconds, that the first frame has in the file."""
     probe = Decoder(path, float(1 / rate), None, draft=False)
@@ -41,7 +47,7 @@ def video_packets(path: Path, origin: float | None, rate: Fraction) -> Iterator[
     """The video's packets in the file's order, up to any damage."""
     with open_video(path) as (container, stream):
         tick, timed = float(stream.time_base or 0), has_timestamps(container)
-        restarts = container.format.flags & av.format.Flags.ts_discont.value
+        restarts = may_restart(container)
         # AVI stores decoding times only, and counts them from its first packet.
         unordered = not timed or format_of(container) == "avi"
         reorders = stream.codec_context.has_b_frames

@@ -12,6 +12,7 @@ from av.audio.stream import AudioStream
 from av.container import InputContainer, OutputContainer
 from numpy.typing import NDArray
 
+from reelcut.export.packets import may_restart
 from reelcut.sources.container import Packet, open_video
 from reelcut.sources.decoding import Clock
 
@@ -39,7 +40,7 @@ def sound_tracks(container: InputContainer) -> tuple[list[AudioStream], list[str
 def sound_packets(path: Path, index: int, origin: float | None) -> Iterator[tuple[float, Packet]]:
     """The packets of one audio stream, each with its time in seconds from the first frame."""
     with open_video(path) as (container, _):
-        restarts = bool(container.format.flags & av.format.Flags.ts_discont.value)
+        restarts = may_restart(container)
         clock, stream = Clock(1e-4, origin), container.streams[index]
         tick = float(stream.time_base or 0)
         try:

@@ -57,4 +57,5 @@ def _costs(timeline: Timeline) -> NDArray[np.int64]:
     entries = np.array([item.shown for item in packets if item.packet.is_keyframe])
     keys = np.union1d([0], np.searchsorted(times, entries[entries < times[-1]] - INSTANT))
     frames = np.arange(timeline.n_frames)
-    return _KEY_FRAME_COST + frames - keys[np.searchsorted(keys, frames, side="right") - 1]
+    latest: NDArray[np.int64] = keys[np.searchsorted(keys, frames, side="right") - 1]
+    return _KEY_FRAME_COST + frames - latest

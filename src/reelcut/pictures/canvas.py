@@ -11,7 +11,11 @@ Picture = NDArray[np.uint8]
 
 # Steps of the golden ratio keep the hues of any run of ids far apart.
 _HUE_STEP = 0.618033988749895
-_SHADES = ((0.70, 0.95), (0.90, 0.75), (0.45, 1.00))
+_SHADES = (
+    (0.70, 0.95),
+    (0.55, 0.80),
+    (0.42, 1.00),
+)  # Saturation and value; black text shows on all.
 
 PALETTE: Picture = np.array(
     [

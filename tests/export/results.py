@@ -1,0 +1,41 @@
+"""Results with known values, so that the writers are tested apart from the methods."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from reelcut.events.result import Events
+from reelcut.sources.opening import open_frames
+from reelcut.sources.timeline import Timeline
+
+
+def events_on(timeline, boundaries):
+    edges = np.array([0, *boundaries, timeline.n_frames])
+    return Events(
+        boundaries=edges[1:-1],
+        strengths=np.linspace(0.6, 1, len(boundaries)),
+        key_frames=(edges[:-1] + edges[1:]) // 2,
+        groups=np.arange(len(edges) - 1) % 2,
+        change=np.random.default_rng(0).random(timeline.n_frames, np.float32),
+        timeline=timeline,
+    )
+
+
+def timed_events(rate=Fraction(25), **fields):
+    """Three events in 100 frames."""
+    timeline = Timeline(100, "video", times=np.arange(101) / float(rate), rate=rate, size=(9, 16))
+    return events_on(replace(timeline, **fields), [25, 60])
+
+
+def read(source, **reading):
+    """A source's frames and its timeline."""
+    opened = open_frames(source, **reading)
+    frames = np.array([frame.image(opened.size) for frame in opened.frames()])
+    return frames, opened.timeline
+
+
+def difference(first, second):
+    """The mean difference in grey levels of the two frames that differ most."""
+    assert first.shape == second.shape
+    return abs(first.astype(float) - second).mean(axis=(-3, -2, -1)).max()
