@@ -1,58 +1,128 @@
 """Label every pixel of a video with a region that lasts through time."""
 
+import math
 from collections.abc import Iterator
-from typing import Any, Unpack
+from numbers import Real
+from typing import Unpack
 
 import numpy as np
 
-from reelcut.regions.flow import flow_since
+from reelcut.errors import ReelcutError
+from reelcut.events.options import check_count
+from reelcut.regions.default import default_regions
+from reelcut.regions.frames import fitted
+from reelcut.regions.free_memory import free_bytes
+from reelcut.regions.options import SOLVERS, PaperRegions, Solver
 from reelcut.regions.result import LabelledFrame, Labels, Regions
-from reelcut.sources.frames import FrameSource
+from reelcut.sources.frames import FrameSource, Image
 from reelcut.sources.opening import ReadOptions, Source, open_frames
+from reelcut.sources.pixels import resized
+
+Method = Solver | PaperRegions | None
+
+# A result keeps up to this many evenly spaced frames of this size for its picture.
+N_PREVIEWS, PREVIEW_PIXELS = 6, 320 * 240
 
 
 def segment_regions(
     source: Source,
     *,
     n_regions: int | None = None,
-    method: Any = None,
+    method: Method = None,
     detail: float = 1.0,
     **reading: Unpack[ReadOptions],
 ) -> Regions:
-    """Label every pixel of every frame."""
+    """Label every pixel of every frame, and return all the labels at once.
+
+    Args:
+        source: A video, a folder of photos, a TIFF stack, or an array or iterable of frames.
+        n_regions: Exactly this many on a clip of up to 50 frames, and about this many at a time
+            on a longer one. By default, a few object-level regions.
+        method: "paper", "exact", "nystrom" or a `PaperRegions`, for the published methods.
+        detail: Moves the automatic result: 2 is finer, and 0.5 coarser.
+        **reading: `start`, `end`, `fps` and `partial`.
+
+    Raises:
+        ReelcutError: On bad input or options, or if the labels (4 bytes a pixel) would not fit
+            in memory. `iter_regions` gives the same labels a frame at a time.
+    """
+    _check_options(n_regions, method, detail)
     opened = open_frames(source, **reading)
-    frames = list(stream_regions(opened, n_regions=n_regions, method=method, detail=detail))
-    labels = np.stack([frame.labels for frame in frames])
-    return Regions(labels, opened.timeline, int(labels.max()) + 1, {0: frames[0].image})
+    room = free_bytes()
+    _check_room(opened, opened.expected_frames or 1, room)
+    frames = stream_regions(opened, n_regions=n_regions, method=method, detail=detail)
+    previews: dict[int, Image] = {}
+
+    def each_frame() -> Iterator[Labels]:
+        spacing = 1
+        for number, frame in enumerate(frames):
+            _check_room(opened, number + 1, room)
+            if number == spacing * N_PREVIEWS:
+                spacing *= 2
+                for dropped in list(previews)[1::2]:
+                    del previews[dropped]
+            if number % spacing == 0:
+                previews[number] = resized(frame.image, fitted(opened.size, PREVIEW_PIXELS))
+            yield frame.labels
+
+    labels = np.fromiter(each_frame(), np.dtype((np.int32, opened.size)))
+    return Regions(labels, opened.timeline, int(labels.max()) + 1, previews)
 
 
 def iter_regions(
     source: Source,
     *,
     n_regions: int | None = None,
-    method: Any = None,
+    method: Method = None,
     detail: float = 1.0,
     **reading: Unpack[ReadOptions],
 ) -> Iterator[Labels]:
-    """Yield each frame's labels, in constant memory."""
+    """Yield the labels of `segment_regions` one int32 (H, W) frame at a time.
+
+    The default method reads up to 75 frames ahead, and its memory does not grow with length.
+    """
+    _check_options(n_regions, method, detail)
     opened = open_frames(source, **reading)
     frames = stream_regions(opened, n_regions=n_regions, method=method, detail=detail)
     return (frame.labels for frame in frames)
 
 
 def stream_regions(
-    source: FrameSource, *, n_regions: int | None = None, method: Any = None, detail: float = 1.0
+    source: FrameSource, *, n_regions: int | None = None, method: Method = None, detail: float = 1.0
 ) -> Iterator[LabelledFrame]:
-    """A first version that splits by brightness alone."""
-    ids: dict[int, int] = {}
-    before = None
-    for frame in source.frames():
-        image = frame.image(source.size)
-        bands = image[..., 1].astype(np.int32) * min(n_regions or 4, 256) // 256
-        table = np.zeros(256, np.int32)
-        for band in np.unique(bands).tolist():
-            table[band] = ids.setdefault(band, len(ids))
-        still = np.zeros((*source.size, 2), np.float32)
-        flow = still if before is None else flow_since(before, image)
-        yield LabelledFrame(table[bands], frame.time, image, flow)
-        before = image
+    """Like `iter_regions`, with each frame's time, picture and flow. Options are checked at once."""
+    _check_options(n_regions, method, detail)
+    n_regions = None if n_regions is None else int(n_regions)
+    if method is None:
+        return default_regions(source, n_regions, float(detail))
+    from reelcut.regions.published import published_regions
+
+    options = method if isinstance(method, PaperRegions) else PaperRegions(solver=method)
+    return published_regions(source, n_regions, options)
+
+
+def _check_options(n_regions: object, method: object, detail: object) -> None:
+    if n_regions is not None:
+        check_count("n_regions", n_regions)
+    if not (
+        isinstance(method, PaperRegions | None) or (isinstance(method, str) and method in SOLVERS)
+    ):
+        raise ReelcutError(
+            f"method must be None, a PaperRegions or one of {', '.join(SOLVERS)}, not {method!r}"
+        )
+    if isinstance(detail, bool) or not isinstance(detail, Real) or not 0 < float(detail) < math.inf:
+        raise ReelcutError(f"detail must be a number above 0, such as 0.5 or 2, not {detail!r}")
+    if detail != 1 and n_regions is not None:
+        raise ReelcutError("detail moves the automatic count; give it or n_regions, not both")
+    if detail != 1 and method is not None:
+        raise ReelcutError("detail is for the default method; the others have merge_threshold")
+
+
+def _check_room(source: FrameSource, n_frames: int, room: int) -> None:
+    needed = 4 * n_frames * math.prod(source.size)
+    if needed > room:
+        raise ReelcutError(
+            f"the labels of {source.name} need {needed / 1e9:,.1f} GB for {n_frames:,} frames, and "
+            f"{room / 1e9:,.1f} GB of memory is free; use iter_regions to get a frame at a time, "
+            "or save_regions or `reelcut regions -o labels.tif` to write them to a file"
+        )

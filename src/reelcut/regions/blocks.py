@@ -1,0 +1,145 @@
+"""Merge the cells of a few frames at a time into pieces, which are all that a window looks at."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from reelcut.regions import costs
+from reelcut.regions.cell_graph import cell_graph
+from reelcut.regions.cells import Cells
+from reelcut.regions.frames import CellFrame, Picture
+from reelcut.regions.graph import Edges, Graph, connect, merge, sum_by
+from reelcut_kernels.regions.arrays import Floats, Indices
+from reelcut_kernels.regions.histograms import add_to_bins
+
+BLOCK_FRAMES = 10
+# Velocity is averaged over this many frames. Single frames did no better, and ten did worse.
+MOMENT_FRAMES = 5
+# Cells merge to this many groups by the cheap cost, and on to this many pieces by the full one.
+GROUPS, PIECES = 1500, 150
+# A block keeps this many pieces for each region asked for, to leave the window a choice.
+PIECES_PER_REGION = 3
+# The share of nodes whose edges one round considers. Cells can afford haste.
+CELL_PACE, REGION_PACE = 0.6, 0.2
+# The centres of the histogram's bins in L, a and b. Most of what is filmed is near grey.
+BIN_CENTRES = ((6, 19, 31, 44, 56, 69, 81, 94), (-14, -2, 6, 20), (-14, -1, 9, 26))
+
+
+class PieceFrame(NamedTuple):
+    """A frame that waits for its window."""
+
+    picture: Picture
+    cells: Cells
+    flow: Floats
+    """(cells, 2)"""
+    pieces: Indices
+    """Each cell's piece."""
+
+
+class Block(NamedTuple):
+    """Consecutive frames of one shot."""
+
+    frames: list[PieceFrame]
+    graph: Graph
+    seam: Edges | None
+    """From its pieces to those of the block before. None where a shot starts."""
+
+
+def blocks_of(frames: Iterable[CellFrame], n_regions: int | None) -> Iterator[Block]:
+    """Gather frames into blocks, ending one early at a cut."""
+    n_pieces = max(PIECES, PIECES_PER_REGION * (n_regions or 0))
+    earlier, pieces = None, np.empty(0, np.uint32)
+    for batch in _batches(frames):
+        block = _block(batch, earlier, pieces, n_pieces)
+        earlier, pieces = batch[-1], block.frames[-1].pieces
+        yield block
+
+
+def _batches(frames: Iterable[CellFrame]) -> Iterator[list[CellFrame]]:
+    batch: list[CellFrame] = []
+    for frame in frames:
+        if batch and (frame.links is None or len(batch) == BLOCK_FRAMES):
+            yield batch
+            batch = []
+        batch.append(frame)
+    yield batch
+
+
+def _block(
+    frames: Sequence[CellFrame], earlier: CellFrame | None, earlier_pieces: Indices, n_pieces: int
+) -> Block:
+    cells, seam = cell_graph(frames, earlier)
+    if seam:
+        seam = seam._replace(seconds=earlier_pieces.take(seam.seconds))
+    tracks = _unchanged(cells, seam)
+    n_groups = max(GROUPS, n_pieces)
+    graph, groups = merge(
+        cells.grouped(tracks), costs.cell_costs, lambda g: len(g.nodes) - n_groups, pace=CELL_PACE
+    )
+    groups = groups.take(tracks)
+    graph, pieces = merge(
+        Graph(_describe(frames, cells.nodes, groups, len(graph.nodes)), graph.edges),
+        partial(costs.region_costs, frame_pixels=frames[0].cells.labels.size),
+        lambda g: len(g.nodes) - n_pieces,
+        pace=REGION_PACE,
+    )
+    pieces = pieces.take(groups)
+    if seam:
+        bound = max(len(graph.nodes), int(earlier_pieces.max()) + 1)
+        seam = seam._replace(firsts=pieces.take(seam.firsts)).distinct(bound)
+    parts = np.split(
+        pieces, np.cumsum([len(frame.cells.sizes) for frame in frames[:-1]]).astype(int)
+    )
+    waiting = [
+        PieceFrame(frame.picture, frame.cells, frame.motion.flow, part)
+        for frame, part in zip(frames, parts, strict=True)
+    ]
+    return Block(waiting, graph, seam)
+
+
+def _unchanged(cells: Graph, seam: Edges | None) -> Indices:
+    """Group the cells that must stay together for a still scene to keep its labels.
+
+    Those are a cell and its unchanged successor, and unchanged neighbours from one earlier piece.
+    """
+    edges = cells.edges
+    together = edges.sums[:, costs.KEPT] > 0
+    if seam:
+        kept = seam.select(np.flatnonzero(seam.sums[:, costs.KEPT]))
+        origins = -1 - np.arange(len(cells.nodes))
+        origins[kept.firsts] = kept.seconds
+        together |= origins.take(edges.firsts) == origins.take(edges.seconds)
+    return connect(len(cells.nodes), edges.firsts[together], edges.seconds[together])
+
+
+def _describe(frames: Sequence[CellFrame], cells: Floats, groups: Indices, count: int) -> Floats:
+    """The sums that `region_costs` needs, for groups of cells."""
+    n_moments = math.ceil(len(frames) / MOMENT_FRAMES)
+    paths, rims = np.zeros((count, n_moments, costs.PATH_SUMS), np.float32), np.zeros(count)
+    start = 0
+    for number, frame in enumerate(frames):
+        labels, stop = frame.cells.labels, start + len(frame.cells.sizes)
+        sums = sum_by(groups[start:stop], cells[start:stop, :3], count)
+        paths[:, number // MOMENT_FRAMES, :3] += sums
+        paths[:, number // MOMENT_FRAMES, 3] = sums[:, 0]
+        rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
+        rims += np.bincount(groups[start:stop].take(rim), minlength=count)
+        start = stop
+    columns = [paths[:, :, :3].sum(axis=1), rims, _histograms(cells, groups, count), paths]
+    return np.hstack([column.reshape(count, -1) for column in columns], dtype=np.float32)
+
+
+def _histograms(cells: Floats, groups: Indices, count: int) -> Floats:
+    """Each cell's size is shared among the eight bins around its colour."""
+    places = [
+        np.interp(channel, centres, np.linspace(0, len(centres) - 1 - 1e-3, len(centres)))
+        for channel, centres in zip(
+            (cells[:, costs.COLOUR] / cells[:, :1]).T, BIN_CENTRES, strict=True
+        )
+    ]
+    histograms = np.zeros((count, *costs.LEVELS), np.float32)
+    add_to_bins(groups, np.array(places, np.float32), cells[:, 0].copy(), histograms)
+    return histograms

@@ -1,0 +1,105 @@
+"""From labelled cells to labelled pixels at full size, with borders on the image's edges."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from reelcut.regions.cells import Cells, absorb
+from reelcut.regions.graph import connect, sum_by
+from reelcut.sources.frames import Image, Size
+from reelcut.sources.pixels import resized
+from reelcut_kernels.regions import snapping
+from reelcut_kernels.regions.arrays import Floats, Indices
+
+# Summed RGB difference that one more neighbour of the same region makes up for.
+SMOOTHNESS = 8.0
+# A border can move by a pixel a pass, and an enlargement leaves it up to two pixels out.
+PASSES = 2
+# The most that one enlargement scales by.
+ENLARGEMENT = 2.3
+# A stray part of a region with fewer pixels than this many cells is a speck.
+SPECK_CELLS = 3
+
+
+class Guide:
+    """A large picture that waits for its labels, in half the memory of RGB."""
+
+    def __init__(self, image: Image) -> None:
+        self.size: Size = image.shape[0], image.shape[1]
+        even = cv2.copyMakeBorder(
+            image, 0, self.size[0] % 2, 0, self.size[1] % 2, cv2.BORDER_REPLICATE
+        )
+        self._packed = cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420)
+
+    def image(self) -> Image:
+        """The picture, with its chroma at half size."""
+        even = cv2.cvtColor(self._packed, cv2.COLOR_YUV2RGB_I420)
+        return np.ascontiguousarray(even[: self.size[0], : self.size[1]], np.uint8)
+
+
+def without_specks(cells: Cells, owners: Indices) -> Indices:
+    """Each cell's region, once small stray parts have joined the neighbour nearest in colour.
+
+    A region's largest part in the frame always stays.
+    """
+    firsts, seconds, _ = cells.borders
+    inside = owners.take(firsts) == owners.take(seconds)
+    parts = connect(len(owners), firsts[inside], seconds[inside])
+    count = int(parts.max()) + 1
+    sums = sum_by(
+        parts, np.column_stack([cells.sizes, cells.colours * cells.sizes[:, None]]), count
+    )
+    sizes, regions = sums[:, 0], np.empty(count, np.uint32)
+    regions[parts] = owners
+    is_speck = sizes < SPECK_CELLS * cells.sizes.mean()
+    is_speck[_greatest(regions, sizes)] = False
+    groups = absorb(sums, cells.borders.between(parts, count), is_speck)
+    hosts = _greatest(groups, np.where(is_speck, sizes, np.inf))
+    return regions[hosts][groups].take(parts)
+
+
+def _greatest(groups: Indices, values: Floats) -> NDArray[np.intp]:
+    """The item with the greatest value in each group, for groups from 0 with no gaps."""
+    return np.lexsort((values, groups))[np.cumsum(np.bincount(groups)) - 1]
+
+
+def pixel_regions(image: Image, guide: Guide, cells: Indices, owners: Indices) -> Indices:
+    """Each pixel's region at the guide's size, from `cells` (h, w) and each cell's region.
+
+    Labels are enlarged in steps. After each, the pixels on a border choose between the cells
+    around them by colour, as the paper's extension places pixels among its sampled columns.
+    """
+    colours = sum_by(cells.ravel(), image.reshape(-1, 3), len(owners))
+    colours /= np.bincount(cells.ravel(), minlength=len(owners))[:, None]
+    regions, cells = owners.take(cells), cells.copy()
+    scale = max(large / small for large, small in zip(guide.size, cells.shape, strict=True))
+    n_steps = math.ceil(math.log(scale, ENLARGEMENT))
+    sizes = np.geomspace(cells.shape, guide.size, n_steps + 1).round().astype(int).tolist()
+    large = guide.image() if n_steps else image
+    for height, width in sizes:
+        picture = image if cells.shape == (height, width) else resized(large, (height, width))
+        cells, regions = enlarged(cells, (height, width)), enlarged(regions, (height, width))
+        for _ in range(PASSES):
+            pixels = _border_pixels(regions)
+            snapping.snap_pixels(picture, colours, pixels, np.float32(SMOOTHNESS), cells, regions)
+    return regions
+
+
+def enlarged(labels: Indices, size: Size) -> Indices:
+    """Repeat labels to fill `size`."""
+    if labels.shape == size:
+        return labels
+    large = cv2.resize(labels.view(np.int32), size[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    return large.view(np.uint32)
+
+
+def _border_pixels(regions: Indices) -> Indices:
+    """The flat numbers of the pixels that have another region beside them."""
+    flat, on_border = regions.ravel(), np.zeros(regions.size, np.bool_)
+    for away in 1, regions.shape[1]:  # The ends of rows get in too, which does no harm.
+        differs = flat[away:] != flat[:-away]
+        on_border[away:] |= differs
+        on_border[:-away] |= differs
+    return np.flatnonzero(on_border).astype(np.uint32)

@@ -1,0 +1,110 @@
+"""The paper's pixel graph for a few frames, with its rows and columns summed over cells."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reelcut.regions.costs import AFFINITY, BORDER, COLOUR_STEP, CONTACT, KEPT, MOTION_STEP
+from reelcut.regions.frames import CellFrame
+from reelcut.regions.graph import Edges, Graph, chain_edges
+from reelcut_kernels.regions import graphs
+from reelcut_kernels.regions.arrays import Floats
+
+# Velocity spreads along links, over this colour distance, for this many Laplacian products.
+SPREAD_COLOUR, SPREAD_ROUNDS = 4.0, 12
+# A cell holds on to its own measurement by its size times this, times powers of texture and error.
+HOLD, TEXTURE_POWER, TEXTURE_FLOOR = 0.23, 0.7, 0.02
+# The unit of velocity: flow noise in pixels, plus shares of the median and of the mean speed.
+NOISE, MEDIAN_SHARE, MEAN_SHARE = 0.05, 0.5, 0.5
+# Speeds past this many units grow logarithmically, or a swinging arm would outrank a whole car.
+FAST = 3.3
+# Affinity falls by e over these distances in mean colour, in velocity and across the border.
+AFFINITY_COLOUR, AFFINITY_VELOCITY, AFFINITY_STEP = 6.0, 1.0, 10.0
+WEAKEST_AFFINITY = 1e-3
+# A link along the flow against one in space.
+FLOW_LINK = 0.5
+# Cells whose colours are this close, and which cover the same pixels, have not changed.
+UNCHANGED = 1.0
+
+
+class CellGraph(NamedTuple):
+    """The cells of consecutive frames, numbered frame after frame."""
+
+    graph: Graph
+    seam: Edges | None
+    """From the first frame's cells to the cells of the frame before, if it is in the same shot."""
+
+
+def cell_graph(frames: Sequence[CellFrame], earlier: CellFrame | None) -> CellGraph:
+    """Link cells in space and along the flow. `earlier` is the frame before the first."""
+    starts = np.cumsum([0] + [len(frame.cells.sizes) for frame in frames], dtype=np.uint32)
+    parts, seam = [], None
+    for number, frame in enumerate(frames):
+        borders, start = frame.cells.borders, starts[number]
+        sums = np.zeros((len(borders.firsts), 6), np.float32)
+        sums[:, CONTACT], sums[:, COLOUR_STEP] = borders.sums.T
+        sums[:, BORDER] = sums[:, CONTACT]
+        parts.append(Edges(borders.firsts + start, borders.seconds + start, sums))
+        if frame.links and earlier:
+            links = _through_time(frame.links, frame, earlier)
+            if number:
+                parts.append(
+                    Edges(links.firsts + start, links.seconds + starts[number - 1], links.sums)
+                )
+            else:
+                seam = links
+        earlier = frame
+    edges = chain_edges(parts)
+    sizes = np.concatenate([frame.cells.sizes for frame in frames])[:, None]
+    colours = np.concatenate([frame.cells.colours for frame in frames])
+    colour_gaps = np.sqrt(edges.squared_distances(colours))
+    velocities = _in_units(_spread(frames, edges, colour_gaps))
+    velocity_gaps = np.sqrt(edges.squared_distances(velocities))
+    edges.sums[:, MOTION_STEP] = edges.sums[:, BORDER] * velocity_gaps
+    _weigh(edges.sums, colour_gaps, velocity_gaps)
+    nodes = np.hstack([sizes, velocities * sizes, colours * sizes])
+    return CellGraph(Graph(nodes, edges), seam)
+
+
+def _through_time(links: Edges, frame: CellFrame, earlier: CellFrame) -> Edges:
+    now, then, pixels = frame.cells, earlier.cells, links.sums[:, 0]
+    differences = now.colours.take(links.firsts, 0) - then.colours.take(links.seconds, 0)
+    gaps = np.sqrt(np.einsum("ij,ij->i", differences, differences))
+    largest = np.maximum(now.sizes.take(links.firsts), then.sizes.take(links.seconds))
+    sums = np.zeros((len(pixels), 6), np.float32)
+    sums[:, CONTACT] = FLOW_LINK * pixels
+    sums[:, KEPT] = sums[:, CONTACT] * ((pixels == largest) & (gaps < UNCHANGED))
+    _weigh(sums, gaps, np.zeros_like(gaps))
+    return links._replace(sums=sums)
+
+
+def _weigh(sums: Floats, colour_gaps: Floats, velocity_gaps: Floats) -> None:
+    steps = sums[:, COLOUR_STEP] / sums[:, CONTACT]
+    distances = (
+        colour_gaps / AFFINITY_COLOUR + velocity_gaps / AFFINITY_VELOCITY + steps / AFFINITY_STEP
+    )
+    sums[:, AFFINITY] = sums[:, CONTACT] * (WEAKEST_AFFINITY + np.exp(-np.minimum(distances, 30)))
+
+
+def _spread(frames: Sequence[CellFrame], edges: Edges, colour_gaps: Floats) -> Floats:
+    """Jacobi rounds on (H + L) x = H v: well-measured velocity fills in where it is not."""
+    sizes = np.concatenate([frame.cells.sizes for frame in frames])
+    _, measured, texture, error = map(np.concatenate, zip(*(f.motion for f in frames), strict=True))
+    hold = HOLD * sizes * (texture / sizes + TEXTURE_FLOOR) ** TEXTURE_POWER / (1 + error)
+    links = 2 * edges.sums[:, CONTACT] - edges.sums[:, BORDER]
+    weights = links * np.exp(-np.minimum(colour_gaps / SPREAD_COLOUR, 30))
+    totals = np.repeat(hold + edges.degrees(weights, len(sizes)), 2).reshape(-1, 2)
+    held, velocities = hold[:, None] * measured, measured
+    for _ in range(SPREAD_ROUNDS):
+        sums = held.copy()
+        graphs.add_neighbours(edges.firsts, edges.seconds, weights, velocities, sums)
+        velocities = sums / totals
+    return np.asarray(velocities)
+
+
+def _in_units(velocities: Floats) -> Floats:
+    """Put slow and fast scenes on one scale."""
+    speeds = np.hypot(*velocities.T) + 1e-9
+    unit = NOISE + MEDIAN_SHARE * float(np.median(speeds)) + MEAN_SHARE * float(speeds.mean())
+    return np.asarray(velocities * (FAST * np.log1p(speeds / (unit * FAST)) / speeds)[:, None])

@@ -1,0 +1,170 @@
+"""Merge pieces into regions in a sliding window, carrying ids and history forward."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reelcut.regions import costs
+from reelcut.regions.blocks import Block, PieceFrame
+from reelcut.regions.costs import CONTACT, KEPT, PATH, PATH_SUMS
+from reelcut.regions.graph import Edges, Graph, chain_edges, connect, merge, sum_by
+from reelcut_kernels.regions.arrays import Floats, Indices
+
+# A clip of up to this many frames is one window. A longer one is solved a block further ahead.
+WINDOW_FRAMES = 50
+# The oldest blocks of a window are settled, this many at a time.
+STRIDE_BLOCKS = 2
+# What is settled counts for this much less after each stride, and is dropped after these moments.
+FADING, REMEMBERED_MOMENTS = 0.7, 16
+# With no count, merging stops at this cost for one block...
+LIMIT = -1.05
+# ...plus this for each e-fold of the frames in view, since differences in motion accumulate.
+LIMIT_GROWTH = 0.2
+# Ending a settled region's id by merging it with another costs this much extra.
+LOYALTY = 0.5
+# A piece continues an earlier one for certain if this share of its seam is unchanged.
+STILL = 0.9
+# The share of nodes whose edges one round considers.
+PACE = 0.15
+
+Ids = NDArray[np.int64]
+
+
+class Past(NamedTuple):
+    """The regions of the last settled frame."""
+
+    graph: Graph
+    ids: Ids
+    regions: Indices
+    """The node of each piece of the last settled block that reaches its end."""
+
+
+def label_blocks(
+    blocks: Iterator[Block], n_regions: int | None, detail: float
+) -> Iterator[tuple[PieceFrame, Ids]]:
+    """Yield each frame with the id of each piece of its block. Ids rise, with gaps."""
+    window, opening = Window(n_regions, detail), []
+    for block in blocks:
+        opening.append(block)
+        if sum(len(block.frames) for block in opening) > WINDOW_FRAMES:
+            break
+    else:
+        if n_regions:
+            window.blocks = opening
+            yield from window.settle(len(opening), whole_clip=True)
+            return
+    for block in chain((opening.pop(0) for _ in range(len(opening))), blocks):
+        if block.seam is None and window.blocks:
+            yield from window.settle(len(window.blocks))
+            window.past = None
+        window.blocks.append(block)
+        if sum(len(block.frames) for block in window.blocks) > WINDOW_FRAMES:
+            yield from window.settle(STRIDE_BLOCKS)
+    yield from window.settle(len(window.blocks))
+
+
+class Window:
+    """The blocks whose labels are still open, and what is remembered of those before."""
+
+    def __init__(self, n_regions: int | None, detail: float) -> None:
+        self.n_regions, self.detail = n_regions, detail
+        self.blocks: list[Block] = []
+        self.past: Past | None = None
+        self._next_id = 0
+
+    def settle(
+        self, n_blocks: int, *, whole_clip: bool = False
+    ) -> Iterator[tuple[PieceFrame, Ids]]:
+        """Find the window's regions, and give out its first `n_blocks` blocks."""
+        graph, starts, forced = _joined(self.past, self.blocks)
+        regions = self._merged(graph, forced, whole_clip=whole_clip)
+        ids = self._next_id + np.arange(int(regions.max()) + 1)
+        self._next_id += len(ids)
+        if self.past:  # Of settled regions that merge, the largest is assigned last and so wins.
+            for node in np.argsort(self.past.graph.nodes[:, 0], kind="stable"):
+                ids[regions[node]] = self.past.ids[node]
+        settled, self.blocks = self.blocks[:n_blocks], self.blocks[n_blocks:]
+        if self.blocks:
+            done = _joined(self.past, settled)[0]
+            self.past = _remember(done, regions[: starts[n_blocks]], ids, starts[n_blocks - 1])
+        for start in starts[:n_blocks]:
+            block = settled.pop(0)
+            while block.frames:
+                yield block.frames.pop(0), ids[regions[start : start + len(block.graph.nodes)]]
+
+    def _merged(self, graph: Graph, forced: Indices, *, whole_clip: bool) -> Indices:
+        frame_pixels = self.blocks[0].frames[0].cells.labels.size
+        past_moments = _last_sizes(self.past.graph.nodes).shape[1] if self.past else 0
+
+        def prices(graph: Graph) -> Floats:
+            plain = costs.region_costs(graph, frame_pixels)
+            if not past_moments:
+                return plain
+            is_settled = _last_sizes(graph.nodes)[:, past_moments - 1] > 0
+            plain[is_settled[graph.edges.firsts] & is_settled[graph.edges.seconds]] += LOYALTY
+            return plain
+
+        def excess(graph: Graph) -> int:
+            if whole_clip or not self.n_regions:
+                return len(graph.nodes) - (self.n_regions or 1)
+            alive = np.count_nonzero(_last_sizes(graph.nodes)[:, past_moments:], axis=0)
+            return round(float(alive.mean())) - self.n_regions
+
+        n_frames = float(graph.nodes[:, 0].sum()) / frame_pixels
+        limit = LIMIT + LIMIT_GROWTH * math.log(max(n_frames / 10, 1)) - math.log(self.detail)
+        limit = math.inf if self.n_regions else limit
+        return merge(graph.grouped(forced), prices, excess, pace=PACE, limit=limit)[1].take(forced)
+
+
+def _last_sizes(nodes: Floats) -> Floats:
+    """(nodes, moments): the size in the last frame of each moment."""
+    return nodes[:, PATH][:, PATH_SUMS - 1 :: PATH_SUMS]
+
+
+def _joined(past: Past | None, blocks: Sequence[Block]) -> tuple[Graph, list[int], Indices]:
+    """One graph of the past's regions and the blocks' pieces, with their paths laid end to end.
+
+    Also returns where each block's nodes start, and the groups that stillness forces.
+    """
+    graphs = [past.graph] if past else []
+    graphs += [block.graph for block in blocks]
+    starts = np.cumsum([0] + [len(graph.nodes) for graph in graphs]).tolist()
+    columns = np.cumsum([PATH.start] + [graph.nodes[:, PATH].shape[1] for graph in graphs])
+    nodes, edges = np.zeros((starts[-1], columns[-1]), np.float32), []
+    for number, (own, (firsts, seconds, sums)) in enumerate(graphs):
+        start, stop = starts[number : number + 2]
+        nodes[start:stop, : PATH.start] = own[:, : PATH.start]
+        nodes[start:stop, columns[number] : columns[number + 1]] = own[:, PATH]
+        edges.append(Edges(firsts + start, seconds + start, sums))
+    starts = starts[len(graphs) - len(blocks) :]
+    still = [edges[0].select(np.empty(0, np.intp))]
+    for number, block in enumerate(blocks):
+        if seam := block.seam:
+            origins = (
+                past.regions.take(seam.seconds)
+                if past and not number
+                else seam.seconds + starts[number - 1]
+            )
+            seam = Edges(seam.firsts + starts[number], origins, seam.sums).distinct(len(nodes))
+            contact = sum_by(seam.firsts, seam.sums, len(nodes))[seam.firsts, CONTACT]
+            edges.append(seam)
+            still.append(seam.select(np.flatnonzero(seam.sums[:, KEPT] >= STILL * contact)))
+    return Graph(nodes, chain_edges(edges)), starts, connect(len(nodes), *chain_edges(still)[:2])
+
+
+def _remember(settled: Graph, regions: Indices, ids: Ids, last_block: int) -> Past:
+    """Sum what is settled by region, keep the regions still in view, and let it fade."""
+    nodes, edges = settled.grouped(regions)
+    alive = _last_sizes(nodes)[:, -1] > 0
+    numbers = (np.cumsum(alive) - 1).clip(0).astype(np.uint32)
+    edges = edges.select(np.flatnonzero(alive[edges.firsts] & alive[edges.seconds]))
+    recent = nodes[:, PATH][:, -REMEMBERED_MOMENTS * PATH_SUMS :]
+    nodes = np.hstack([nodes[:, : PATH.start], recent])[alive] * FADING
+    # The floor keeps a border that is long gone from fading to nothing, whose logarithm is NaN.
+    edges = edges.select(np.flatnonzero(edges.sums[:, CONTACT] > 0.1))
+    edges = Edges(numbers[edges.firsts], numbers[edges.seconds], edges.sums * FADING)
+    return Past(Graph(nodes, edges), ids[: len(alive)][alive], numbers[regions[last_block:]])
