@@ -4,13 +4,10 @@ A segment of n frames whose weighted vectors sum to s gains |s|² / n. The total
 scatter that the segments' means explain.
 """
 
-import math
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
-from reelcut_kernels.events.segments import add_rows
 
+from reelcut_kernels.events.segments import add_rows
 from reelcut_kernels.policy import kernel
 
 Singles = NDArray[np.float32]
@@ -19,16 +16,6 @@ Indices = NDArray[np.int64]
 
 # Pruning leaves more open segments than this only where no cut is near to paying.
 _MAX_OPEN = 256
-
-
-class Prior(NamedTuple):
-    """What a segment earns besides its gain, and how short it may be."""
-
-    length_reward: float
-    """Times the log of (its length + `length_offset`)."""
-    length_offset: float
-    earliest: Indices
-    """The least end of a segment that starts at each frame."""
 
 
 def penalised_cuts(vectors: Singles, weights: Floats, edges: Indices, penalties: Floats) -> Indices:
@@ -84,16 +71,19 @@ def _prune_and_link(
         kept[end], end = True, previous[end]
 
 
-def best_cuts(means: Floats, edges: Indices, rewards: Floats, prior: Prior, count: int) -> Indices:
-    """The `count` + 1 `edges`, both ends among them, with the most gain, rewards and prior.
+def best_cuts(
+    means: Floats, edges: Indices, rewards: Floats, earliest: Indices, count: int
+) -> Indices:
+    """The `count` + 1 `edges`, both ends among them, with the most gain and rewards.
 
-    `means` are the weighted means between the C edges. O(C² (D + count)) time.
+    `means` are the weighted means between the C edges. A segment that starts at frame t ends no
+    sooner than `earliest[t]`. O(C² (D + count)) time.
     """
     totals = np.zeros((len(edges), means.shape[1]))
     np.cumsum(means * np.diff(edges)[:, None], axis=0, out=totals[1:])
     scores = np.full((len(edges), count + 1), -np.inf)
     previous = np.zeros(scores.shape, np.int64)
-    _fill_table(totals, edges, rewards, prior, scores, previous)
+    _fill_table(totals, edges, rewards, earliest, scores, previous)
     chosen = [len(edges) - 1]
     for remaining in range(count, 0, -1):
         chosen.append(previous[chosen[-1], remaining])
@@ -102,20 +92,24 @@ def best_cuts(means: Floats, edges: Indices, rewards: Floats, prior: Prior, coun
 
 @kernel(fastmath=True)
 def _fill_table(
-    totals: Floats, edges: Indices, rewards: Floats, prior: Prior, scores: Floats, previous: Indices
+    totals: Floats,
+    edges: Indices,
+    rewards: Floats,
+    earliest: Indices,
+    scores: Floats,
+    previous: Indices,
 ) -> None:
     scores[0, 0] = 0
     for end in range(1, len(edges)):
         best, links = scores[end, 1:], previous[end, 1:]
         for start in range(end):
             length = edges[end] - edges[start]
-            if edges[end] < prior.earliest[edges[start]]:
+            if edges[end] < earliest[edges[start]]:
                 break
             gain = 0.0
             for j in range(totals.shape[1]):
                 gain += (totals[end, j] - totals[start, j]) ** 2
             gain = gain / length + rewards[end]
-            gain += prior.length_reward * math.log(length + prior.length_offset)
             before = scores[start]
             for k in range(len(best)):
                 better = before[k] + gain > best[k]
@@ -125,7 +119,7 @@ def _fill_table(
 
 @kernel(fastmath=True)
 def refine_cuts(
-    vectors: Singles, weights: Floats, rewards: Singles, prior: Prior, edges: Indices
+    vectors: Singles, weights: Floats, rewards: Singles, earliest: Indices, edges: Indices
 ) -> None:
     """Move each inner edge in turn to the best frame between its neighbours, in O(K D)."""
     left, whole = np.zeros(len(weights)), np.zeros(len(weights))
@@ -140,9 +134,8 @@ def refine_cuts(
             for j in range(len(weights)):
                 left[j] += vectors[t - 1, j] - whole[j]
                 gain += weights[j] * left[j] ** 2
-            lengths = (n + prior.length_offset) * (m + prior.length_offset)
-            gain = gain * (n + m) / n / m + rewards[t] + prior.length_reward * math.log(lengths)
-            if t >= prior.earliest[start] and end >= prior.earliest[t] and gain > best:
+            gain = gain * (n + m) / n / m + rewards[t]
+            if t >= earliest[start] and end >= earliest[t] and gain > best:
                 best, edges[i] = gain, t
 
 

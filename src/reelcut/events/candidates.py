@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from reelcut.events.embedding import Embedding
 
+from reelcut.events.embedding import Embedding
 from reelcut_kernels.events.merge import merge_neighbours
 
 Indices = NDArray[np.int64]

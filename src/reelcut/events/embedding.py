@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
 from reelcut.events.columns import Columns
 from reelcut.events.jumps import jump_scores
 from reelcut_kernels.events.frames import landmark_similarities, remove_spikes, step_products
@@ -39,6 +40,11 @@ class Embedding(NamedTuple):
     """(K, 32): LOOK, then MOTION. In each, inner products approximate a similarity in 0-1."""
     jumps: Singles
     """(K + 1,): how far each frame's step from the one before stands out."""
+
+
+def by_column(views: Floats) -> Floats:
+    """Spread a value for LOOK and one for MOTION over their columns."""
+    return np.repeat(views, [LOOK.stop, MOTION.stop - MOTION.start])
 
 
 def embed(columns: Columns, *, one_unit: bool) -> Embedding:

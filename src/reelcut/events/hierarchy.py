@@ -5,16 +5,16 @@ from typing import TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
+
 from reelcut.events.candidates import union
 from reelcut.events.embedding import LOOK, Embedding
 from reelcut.events.noise import Noise, boundary_scores
+from reelcut.events.options import check_count
 from reelcut.events.search import Search
 from reelcut.events.spacing import Spacing
+from reelcut.threads import one_core
 from reelcut_kernels.events.frames import window_contrasts
 from reelcut_kernels.events.segments import central_frames, group_segments, segment_means
-
-from reelcut.events.options import check_count
-from reelcut.threads import one_core
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]

@@ -3,25 +3,38 @@
 import numpy as np
 from numpy.typing import NDArray
 
-RIDGE = 0.1  # How much of a step is left when its neighbours point the same way.
+Singles = NDArray[np.float32]
+
 SMALL_STEP = 0.07  # In total variances. A glitch below this is no jump, however calm its setting.
+RIDGE = 0.1  # Sets how much of a step is left when its neighbours point the same way.
 MIN_SPREAD = 0.3  # Wide white noise has almost equal steps, and must not make small ones count.
-USUAL_SCORE = 1.0  # Scores up to this many spreads are everyday motion, and become 0.
+LEAP = 10.0  # A squared step this many times its neighbours' is rare in noise of any width.
+LEAP_SIDE = 6  # How many neighbours on each side that is.
+MAX_LEAP = 6.0  # Beyond this, a leap is certain, and only the size of the change should matter.
 
-_SPREAD_SAMPLE = 1 << 15
+_SAMPLE = 1 << 15
 
 
-def jump_scores(products: NDArray[np.float64]) -> NDArray[np.float32]:
-    """Score the step into each frame, in robust standard deviations of such scores. (K + 1,).
+def jump_scores(products: NDArray[np.float64]) -> Singles:
+    """Score the step into each frame, (K + 1,). Everyday motion scores 0, a clear jump over 3.
 
     `products[t, lag]` is the inner product of steps t and t - lag, for features of variance 1.
-    Only what the steps before and after do not explain counts, so neither fast motion nor a
-    flash is a jump. It is compared with the same for the two steps on either side.
     """
     scores = np.zeros(len(products) + 1, np.float32)
-    if len(products) < 3:
-        return scores
-    steps = np.pad(products[1:].astype(np.float32), ((1, 1), (0, 0)))
+    if len(products) > 2:
+        steps = products[1:].astype(np.float32)
+        sample = slice(None, None, len(steps) // _SAMPLE | 1)
+        scores[1:-1] = np.maximum(_turns(steps, sample), _leaps(steps[:, 0], sample)) - 1
+    return np.maximum(scores, 0)
+
+
+def _turns(steps: Singles, sample: slice) -> Singles:
+    """How far a step goes in a new direction, in standard deviations of a log ratio.
+
+    Only what the steps before and after do not explain counts, so neither fast motion nor a
+    flash is a turn. It is compared with the same for the two steps on either side.
+    """
+    steps = np.pad(steps, ((1, 1), (0, 0)))
     own, before, after = steps[1:-1, 0], steps[:-2, 0], steps[2:, 0]
     with_before, with_after, across = steps[1:-1, 1], steps[2:, 1], steps[2:, 2]
     ridge = RIDGE / 2 * (before + after) + np.float32(1e-9)
@@ -32,8 +45,20 @@ def jump_scores(products: NDArray[np.float64]) -> NDArray[np.float32]:
 
     padded = np.pad(novel, 2, mode="reflect")
     around = (padded[:-4] + padded[1:-3] + padded[3:-1] + padded[4:]) / 4
-    sample = slice(None, None, len(novel) // _SPREAD_SAMPLE | 1)
     ratios = np.log((novel[sample] + 1e-4) / (around[sample] + 1e-4))
-    spread = max(1.48 * np.median(np.abs(ratios - np.median(ratios))), MIN_SPREAD)
-    scores[1:-1] = np.log((novel + SMALL_STEP) / (around + SMALL_STEP)) / spread - USUAL_SCORE
-    return np.maximum(scores, 0)
+    deviations = np.abs(ratios - np.median(ratios))
+    # The mean takes over for sparse features, most of whose steps are 0.
+    spread = max(1.48 * np.median(deviations), 0.75 * deviations.mean(), MIN_SPREAD)
+    turns: Singles = np.log((novel + SMALL_STEP) / (around + SMALL_STEP)) / spread
+    turns[[0, -1]] = 0  # With one neighbour, an outlier looks like a turn.
+    return turns
+
+
+def _leaps(squares: Singles, sample: slice) -> Singles:
+    """How far a step exceeds those on its busier side, for features too few to have directions."""
+    padded = np.pad(squares, LEAP_SIDE, mode="reflect")
+    sides = np.convolve(padded, np.full(LEAP_SIDE, 1 / LEAP_SIDE, np.float32), "valid")
+    busier = np.maximum(sides[: -LEAP_SIDE - 1], sides[LEAP_SIDE + 1 :])
+    usual = np.maximum(busier, 2 * np.median(squares[sample]))
+    leaps: Singles = np.minimum(squares / (LEAP * usual + SMALL_STEP), 1 + MAX_LEAP)
+    return leaps

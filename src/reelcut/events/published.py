@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from reelcut.events.columns import Columns
-from reelcut.events.eigen import leading_eigenvectors
-from reelcut_kernels.events.patches import Patches
 
 from reelcut.errors import ReelcutError
+from reelcut.events.columns import Columns
+from reelcut.events.eigen import leading_eigenvectors
 from reelcut.events.options import PaperEvents
 from reelcut.progress import track
 from reelcut_kernels.events import patches as kernels
 from reelcut_kernels.events.merge import merge_neighbours
+from reelcut_kernels.events.patches import Patches
 
 Floats = NDArray[np.float64]
 

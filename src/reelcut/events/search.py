@@ -5,21 +5,18 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+
 from reelcut.events.candidates import PER_EVENT, SPARE, Candidates, highest, union
 from reelcut.events.embedding import Embedding
 from reelcut.events.spacing import Spacing
-from reelcut_kernels.events.partition import Prior, best_cuts, refine_cuts
-from reelcut_kernels.events.segments import segment_means
-
 from reelcut_kernels.events.merge import merge_neighbours
+from reelcut_kernels.events.partition import best_cuts, refine_cuts
+from reelcut_kernels.events.segments import segment_means
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
-# Both rewards are in units of what a further cut would gain, so clear changes override them.
-LENGTH_REWARD = 0.7  # For the log of each event's length: prefers even events to slivers.
-SHORT_SHARE = 0.02  # Below this share of the mean length, shorter is no worse.
-JUMP_REWARD = 1.0  # For each unit of jump score at a boundary.
+JUMP_REWARD = 1.0  # For a unit of jump score, in gains of a further cut: clear changes win.
 
 _STRETCH_EVENTS = 80  # The search is cubic in this, so more events are searched in stretches.
 _KEPT_SHARE = 16  # One boundary in this many goes on from the blocks to the global merging.
@@ -77,12 +74,9 @@ class Search:
         means = segment_means(vectors, edges) * np.sqrt(self.weights)
         _, paid = merge_neighbours(means.copy(), np.diff(edges).astype(float), ward=True)
         further = np.sort(paid)[::-1][n_events - 1 : 2 * n_events - 1]
-        unit = (
-            further.mean() + 1e-3
-        )  # Noise has variance 1 under the weights, unless there is none.
+        unit = further.mean() + 1e-3  # Without any noise, jumps still break ties.
         earliest = spacing.earliest[start : end + 1] - start
-        prior = Prior(LENGTH_REWARD * unit, SHORT_SHARE * (end - start) / n_events, earliest)
         rewards = np.float32(JUMP_REWARD * unit) * self.embedding.jumps[start : end + 1]
-        best = best_cuts(means, edges, rewards[edges].astype(float), prior, n_events)
-        refine_cuts(vectors, self.weights, rewards, prior, best)
+        best = best_cuts(means, edges, rewards[edges].astype(float), earliest, n_events)
+        refine_cuts(vectors, self.weights, rewards, earliest, best)
         return best + start

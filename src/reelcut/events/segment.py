@@ -6,28 +6,22 @@ from typing import TYPE_CHECKING, Literal, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
-from reelcut.events.candidates import find_candidates, union
-from reelcut.events.columns import Columns
-from reelcut.events.embedding import Embedding, embed
-from reelcut.events.noise import (
-    Noise,
-    boundary_scores,
-    by_column,
-    measure_noise,
-    paying_edges,
-    scatter,
-)
-from reelcut.events.published import published_ranking
-from reelcut.events.search import Search, rank_boundaries
-from reelcut.events.spacing import Spacing, no_times
-from reelcut_kernels.events.segments import segment_means
 
 from reelcut.errors import ReelcutError
+from reelcut.events.candidates import find_candidates, union
+from reelcut.events.columns import Columns
+from reelcut.events.embedding import Embedding, by_column, embed
 from reelcut.events.hierarchy import Hierarchy
+from reelcut.events.noise import Noise, boundary_scores, measure_noise, paying_edges
 from reelcut.events.options import PaperEvents, check_count
+from reelcut.events.prices import scatter
+from reelcut.events.published import published_ranking
 from reelcut.events.result import Events
+from reelcut.events.search import Search, rank_boundaries
+from reelcut.events.spacing import Spacing, no_times
 from reelcut.sources.opening import FeatureSource, ReadOptions, Source, open_source
 from reelcut.threads import one_core
+from reelcut_kernels.events.segments import segment_means
 
 if TYPE_CHECKING:
     from reelcut.events.describe import FrameFeatures
@@ -101,9 +95,9 @@ def _build_hierarchy(
     ranking = None if paper is None else published_ranking(columns, paper)
     embedding = embed(columns, one_unit=one_unit)
     _, steps = scatter(embedding.vectors, np.array([0, columns.n_frames]))
-    candidates = find_candidates(embedding, by_column(*1 / steps))
+    candidates = find_candidates(embedding, by_column(1 / steps))
     noise = measure_noise(embedding, candidates, steps)
-    weights = by_column(*1 / noise.variances)
+    weights = by_column(1 / noise.variances)
 
     shots, uncut = spacing.thin(shots), spacing.at_least(min_uncut)
     automatic = np.concatenate([shots, _own_boundaries(embedding, noise, shots, uncut)])

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from reelcut_kernels.events.partition import keep_apart
 
 from reelcut.errors import ReelcutError
 from reelcut.sources.selection import INSTANT
 from reelcut.sources.timeline import Timeline
+from reelcut_kernels.events.partition import keep_apart
 
 Indices = NDArray[np.int64]
 
