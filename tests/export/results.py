@@ -1,5 +1,7 @@
 """Results with known values, so that the writers are tested apart from the methods."""
 
+import resource
+from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 
@@ -33,6 +35,17 @@ def read(source, **reading):
     opened = open_frames(source, **reading)
     frames = np.array([frame.image(opened.size) for frame in opened.frames()])
     return frames, opened.timeline
+
+
+@contextmanager
+def no_room():
+    """Have the system refuse any write past a file's 100th byte, as a full disk would."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def difference(first, second):

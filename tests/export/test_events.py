@@ -176,6 +176,15 @@ def test_edit_lists_are_frame_exact(tmp_path, suffix, rate):
         assert ("FCM: DROP FRAME" in text) == (rate.numerator == 30000)
 
 
+def test_a_long_edl_is_one_unbroken_edit(tmp_path):
+    timeline = Timeline(1100, "video", times=np.arange(50, 1151) / 25, rate=Fraction(25))
+    text = saved(events_on(timeline, range(1, 1100)), tmp_path / "e.edl")
+    cuts = [line.split() for line in text.splitlines() if line[:1].isdigit()]
+    assert [int(cut[0]) for cut in cuts] == list(range(1, 1101))
+    assert [cut[-2] for cut in cuts] == ["00:00:00:00", *(cut[-1] for cut in cuts[:-1])]
+    assert cuts[-1][-4:] == ["00:00:45:24", "00:00:46:00", "00:00:43:24", "00:00:44:00"]
+
+
 @pytest.mark.parametrize("rate", [Fraction(1, 2), Fraction(15), Fraction(5000)])
 def test_an_edl_takes_a_rate_that_has_no_timecode(tmp_path, rate):
     cuts = [line.split() for line in saved(timed_events(rate), tmp_path / "e.edl").splitlines()]

@@ -1,7 +1,5 @@
 import csv
 import json
-import resource
-import signal
 
 import av
 import cv2
@@ -21,7 +19,7 @@ from reelcut.pictures.regions import overlay
 from reelcut.regions.result import LabelledFrame, Regions
 from reelcut.regions.segment import segment_regions
 from reelcut.sources.timeline import Timeline
-from tests.export.results import difference, read
+from tests.export.results import difference, no_room, read
 from tests.media import shots, write_photo, write_video
 from tests.oracles.region_table import region_row
 
@@ -148,6 +146,15 @@ def test_the_overlay_keeps_the_timing_and_is_fit_for_browsers(tmp_path):
 
 
 @pytest.mark.usefixtures("_quick")
+@pytest.mark.parametrize("shape", [(1, 1, 1), (2, 1, 2001), (2, 5, 2)])
+@pytest.mark.parametrize("fps", [None, 0.001, 200_000])
+def test_any_size_and_rate_give_an_overlay_and_a_report(tmp_path, shape, fps):
+    outputs = {"overlay": tmp_path / "o.mp4", "report": tmp_path / "r.html"}
+    save_regions(np.zeros(shape, np.uint8), fps=fps, **outputs)
+    assert len(read(outputs["overlay"])[0]) == shape[0]
+
+
+@pytest.mark.usefixtures("_quick")
 def test_photos_taken_hours_apart_make_a_short_overlay(tmp_path):
     (tmp_path / "album").mkdir()
     for hour in range(3):
@@ -184,17 +191,8 @@ def test_damage_leaves_nothing_or_marks_everything(tmp_path):
 def test_a_write_that_the_system_refuses_leaves_nothing(tmp_path, kind, name):
     save_regions(FRAMES, table=tmp_path / "warm.csv")  # Numba must not meet the limit below.
     (tmp_path / "warm.csv").unlink()
-    limits, handler = (
-        resource.getrlimit(resource.RLIMIT_FSIZE),
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN),
-    )
-    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
-    try:
-        with pytest.raises(ReelcutError, match=f"cannot write .*{name}"):
-            save_regions(FRAMES, **{kind: tmp_path / name})
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-        signal.signal(signal.SIGXFSZ, handler)
+    with pytest.raises(ReelcutError, match=f"cannot write .*{name}"), no_room():
+        save_regions(FRAMES, **{kind: tmp_path / name})
     assert not any(tmp_path.iterdir())
 
 

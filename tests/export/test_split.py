@@ -9,7 +9,7 @@ from reelcut.errors import ReelcutError
 from reelcut.export.key_frames import save_key_frames
 from reelcut.export.split import split_events
 from reelcut.sources.timeline import Timeline
-from tests.export.results import difference, events_on, read
+from tests.export.results import difference, events_on, no_room, read
 from tests.media import shots, write_photos, write_video
 
 FRAMES = shots((9, 7, 10), (48, 64))
@@ -155,6 +155,14 @@ def test_a_source_that_has_changed_gives_no_clips(tmp_path, copy):
     events = events_on(read(write_video(tmp_path / "a.mp4", FRAMES))[1], CUTS)
     write_video(tmp_path / "a.mp4", FRAMES[:20])
     with pytest.raises(ReelcutError, match=r"a\.mp4"):
+        split_events(events, tmp_path / "out", copy=copy)
+    assert [path.name for path in tmp_path.iterdir()] == ["a.mp4"]
+
+
+@pytest.mark.parametrize("copy", [False, True])
+def test_a_write_that_the_system_refuses_leaves_no_clips(tmp_path, copy):
+    events = events_on(read(write_video(tmp_path / "a.mp4", FRAMES, audio_seconds=1))[1], CUTS)
+    with pytest.raises(ReelcutError, match=r"cannot write .*out"), no_room():
         split_events(events, tmp_path / "out", copy=copy)
     assert [path.name for path in tmp_path.iterdir()] == ["a.mp4"]
 

@@ -41,7 +41,7 @@ def test_a_spike_survives_shrinking():
 def test_the_overlay_tints_and_outlines():
     image, labels = np.zeros((4, 8, 3), np.uint8), np.array([[3, 260]], np.int32)
     drawn = overlay(image, labels)
-    np.testing.assert_allclose(drawn[0, [0, 7]], PALETTE[[3, 4]] * 0.45, atol=1)
+    np.testing.assert_allclose(drawn[0, [0, 7]], PALETTE[[3, 4]] * 0.35, atol=1)
     assert np.flatnonzero((drawn == 255).all(axis=(0, 2))).tolist() == [4]
     assert not image.any()
 
@@ -54,4 +54,4 @@ def test_any_regions_can_be_drawn(count, height, width):
     )
     sheet = decoded(regions_png(list(images), list(labels)))
     assert max(sheet.shape) < 1000
-    np.testing.assert_allclose(sheet[0, 0], PALETTE[0] * 0.45, atol=1)
+    np.testing.assert_allclose(sheet[0, 0], PALETTE[0] * 0.35, atol=1)

@@ -14,6 +14,7 @@ _TIMECODE_RATES = (24000 / 1001, 24.0, 25.0, 30000 / 1001, 30.0, 50.0, 60000 / 1
 # Matroska keeps times in milliseconds, so a time this near a whole frame is that frame.
 _SNAP_SECONDS = 0.0011
 _TIMECODE_SECONDS = 24 * 3600
+_CUTS_AT_ONCE = 50  # The EDL adapter takes quadratic time, so it is given a track in parts.
 
 
 def import_otio(*, for_edl: bool) -> ModuleType:
@@ -28,7 +29,7 @@ def otio_json(events: Events) -> str:
     seconds, rate = _edges(events)
     frames = seconds * rate
     snapped = np.where(abs(frames - frames.round()) < _SNAP_SECONDS * rate, frames.round(), frames)
-    edit = _edit(events, snapped.tolist(), rate)
+    edit = _edit(events, snapped.tolist(), rate, range(events.n_events))
     return str(import_otio(for_edl=False).core.serialize_json_to_string(edit))
 
 
@@ -40,14 +41,18 @@ def edl(events: Events) -> str:
     rate = min(_TIMECODE_RATES, key=lambda rate: _misfit(rate, nominal))
     steps = np.arange(len(seconds))
     frames = np.maximum.accumulate((seconds * rate).round() - steps) + steps  # No empty cuts.
-    edit = _edit(events, frames.tolist(), rate)
+    edges, lines = frames.tolist(), list[str]()
+    for first in range(0, events.n_events, _CUTS_AT_ONCE):
+        edit = _edit(events, edges, rate, range(events.n_events)[first : first + _CUTS_AT_ONCE])
+        lines += import_otio(for_edl=True).write_to_string(edit, rate=rate).split("\n")[2:-1]
+    cuts = [index for index, line in enumerate(lines) if not line.startswith("*")]
+    for number, index in enumerate(cuts, 1):
+        lines[index] = f"{number:03d}{lines[index][3:]}"
     if note := partial_note(events.timeline):
-        edit.tracks[0][-1].metadata["cmx_3600"] = {"comments": [note]}
-    text: str = import_otio(for_edl=True).write_to_string(edit, rate=rate)
-    # The adapter leaves out the line that tells an editor how to count timecode.
-    title, _, cuts = text.partition("\n")
-    drops = ";" in cuts.lstrip().partition("\n")[0]
-    return f"{title}\nFCM: {'' if drops else 'NON-'}DROP FRAME\n{cuts}"
+        lines.append(f"* {note}")
+    # The adapter leaves out FCM, which tells an editor how to count timecode.
+    counting = "DROP FRAME" if ";" in lines[0] else "NON-DROP FRAME"
+    return "\n".join([f"TITLE: {title_of(events.timeline)}", f"FCM: {counting}", "", *lines, ""])
 
 
 def _misfit(rate: float, nominal: float) -> tuple[float, float]:
@@ -63,18 +68,21 @@ def _edges(events: Events) -> tuple[Any, float]:
     return times[np.append(events.starts, events.n_frames)], float(rate or mean_rate)
 
 
-def _edit(events: Events, edges: list[float], rate: float) -> Any:
+def _edit(events: Events, edges: list[float], rate: float, part: range) -> Any:
+    """The events in `part`, after a gap for those before it."""
     otio, timeline = import_otio(for_edl=False), events.timeline
     time, span = otio.opentime.RationalTime, otio.opentime.TimeRange
     name = title_of(timeline)
     track = otio.schema.Track(name="Events")
-    for index, group in enumerate(events.groups.tolist()):
+    if part.start:
+        track.append(otio.schema.Gap(duration=time(edges[part.start] - edges[0], rate)))
+    for index in part:
         start, end = edges[index : index + 2]
         # Editors find a clip's media by its name, so every clip has the source's.
         clip = otio.schema.Clip(
             name=name,
             source_range=span(time(start, rate), time(end - start, rate)),
-            metadata={"reelcut": {"event": index + 1, "group": group}},
+            metadata={"reelcut": {"event": index + 1, "group": int(events.groups[index])}},
         )
         if timeline.kind == "video" and timeline.path:
             clip.media_reference = otio.schema.ExternalReference(timeline.path.absolute().as_uri())

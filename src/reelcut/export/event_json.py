@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from reelcut.errors import ReelcutError
@@ -30,10 +31,10 @@ def events_json(events: Events, record: Record | None) -> str:
         "damage": timeline.damage,
     }
     frames = {
-        "change": events.change.tolist(),
-        "times": None if timeline.times is None else timeline.times.tolist(),
-        "names": timeline.names,
-        "captured": timeline.captured,
+        "change": _array_json(events.change),
+        "times": _array_json(timeline.times),
+        "names": json.dumps(timeline.names),
+        "captured": json.dumps(timeline.captured),
     }
     fields = {
         "format_version": json.dumps(FORMAT_VERSION),
@@ -43,9 +44,20 @@ def events_json(events: Events, record: Record | None) -> str:
         "n_frames": json.dumps(events.n_frames),
         "boundaries": json.dumps(events.boundaries.tolist()),
         "events": "[\n    " + ",\n    ".join(map(json.dumps, rows)) + "\n  ]",
-        "frames": json.dumps(frames),
+        "frames": _object_json(frames, "  "),
     }
-    return "{\n" + ",\n".join(f'  "{key}": {value}' for key, value in fields.items()) + "\n}\n"
+    return _object_json(fields, "") + "\n"
+
+
+def _object_json(fields: dict[str, str], indent: str) -> str:
+    lines = ",\n".join(f'{indent}  "{key}": {value}' for key, value in fields.items())
+    return f"{{\n{lines}\n{indent}}}"
+
+
+def _array_json(values: NDArray[Any] | None) -> str:
+    """orjson is ten times faster on numbers, but refuses file names that are not UTF-8."""
+    plain = None if values is None else np.ascontiguousarray(values)
+    return orjson.dumps(plain, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
 def load_events(path: StrPath) -> Events:

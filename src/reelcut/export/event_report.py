@@ -1,5 +1,6 @@
 """The HTML report on events."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,6 +24,10 @@ _COUNT_STEP = 1.25
 _FINEST_FACTOR = 3
 # Besides the saved result, the slider's results hold at most this many events in all.
 _MOST_EVENTS = 20_000
+# With no decoding to dwarf it, each count of a long table costs a tenth of the run. So such a
+# slider has as many stops as cut this many rows in all, or at least these.
+_MOST_ROWS_CUT = 500_000
+_CHIEF_FACTORS = (0.5, 0.75, 1.5, 2)
 
 
 def events_report(events: Events, source: "Source | None") -> str:
@@ -86,9 +91,14 @@ def _counts(events: Events) -> list[int]:
     near = sorted(
         range(saved - _NEAR_COUNTS, saved + _NEAR_COUNTS + 1), key=lambda n: abs(n - saved)
     )
+    chief = [round(saved * factor) for factor in _CHIEF_FACTORS]
+    n_stops = math.inf
+    if events.timeline.kind == "features":
+        n_stops = max(len(chief), _MOST_ROWS_CUT / events.n_frames)
     counts, total = {saved}, 0
-    for count in (*spread.tolist(), *near):
-        if 1 <= count <= most and count not in counts and total + count <= _MOST_EVENTS:
+    for count in (*chief, *near, *spread.tolist()):
+        fits = len(counts) <= n_stops and total + count <= _MOST_EVENTS
+        if fits and 1 <= count <= most and count not in counts:
             counts.add(count)
             total += count
     return sorted(counts)

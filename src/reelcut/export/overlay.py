@@ -23,9 +23,10 @@ from reelcut.sources.pixels import resized
 from reelcut.sources.timeline import Timeline
 
 # Frames wait in memory at this size for their labels, and it shows every boundary well enough.
-_LONGEST_SIDE = 1280
+OVERLAY_SIDE = 1280
+REPORT_SIDE = 720  # The report holds its video, so that one is smaller.
 # For frames with no rate: slow enough to see each photo, fast enough to see motion.
-_SLIDE_RATE = Fraction(10)
+SLIDE_RATE = Fraction(10)
 
 
 class Shown(NamedTuple):
@@ -42,8 +43,8 @@ class Tapped(FrameSource):
     That spares the overlay a second decoding, which an iterator could not give at all.
     """
 
-    def __init__(self, source: FrameSource) -> None:
-        self._source = source
+    def __init__(self, source: FrameSource, longest: int) -> None:
+        self._source, self._longest = source, longest
         self.kind, self.path, self.size = source.kind, source.path, source.size
         self.expected_frames, self.rate = source.expected_frames, source.rate
         self.has_times, self.selection = source.has_times, source.selection
@@ -66,12 +67,12 @@ class Tapped(FrameSource):
 
     def _read(self, draft: bool) -> Iterator[Frame]:
         self.waiting.clear()
-        size, start = fitted(self.size, _LONGEST_SIDE), None
+        size, start = fitted(self.size, self._longest), None
         for index, frame in enumerate(self._source.frames(draft=draft)):
             image = cache(frame.image)
             # Capture times, with no rate, would make a video as long as the day that was shot.
             if self.rate is None or frame.time is None:
-                time, duration = float(index / _SLIDE_RATE), float(1 / _SLIDE_RATE)
+                time, duration = float(index / SLIDE_RATE), float(1 / SLIDE_RATE)
             else:
                 start = frame.time if start is None else start
                 time, duration = frame.time - start, frame.duration
@@ -81,7 +82,7 @@ class Tapped(FrameSource):
 
 @contextmanager
 def overlay_writer(
-    path: Path, source: FrameSource, longest: int = _LONGEST_SIDE, **options: str
+    path: Path, source: FrameSource, longest: int = OVERLAY_SIDE, **options: str
 ) -> Iterator[Callable[[LabelledFrame, Shown], None]]:
     """Write 8-bit 4:2:0 H.264, which every browser plays. `options` go to x264."""
     size = fitted(source.size, longest)
@@ -95,7 +96,7 @@ def overlay_writer(
 
     with creating(path) as container:
         even = size[0] + spare[1], size[1] + spare[3]
-        video = H264(container, even, source.rate or _SLIDE_RATE, "yuv420p", **options)
+        video = H264(container, even, source.rate or SLIDE_RATE, "yuv420p", **options)
         # OpenCV converts by BT.601. Without tags, players would guess from the size.
         video.stream.colorspace, video.stream.color_range = Colorspace.ITU601, ColorRange.MPEG
         video.stream.color_primaries = ColorPrimaries.BT709

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from reelcut.export.files import Draft
-from reelcut.export.overlay import Shown, overlay_writer
+from reelcut.export.overlay import REPORT_SIDE, SLIDE_RATE, Shown, overlay_writer
 from reelcut.export.pages import css_colour, data_url, page
 from reelcut.export.region_table import RegionTable
 from reelcut.export.text import counted
@@ -17,7 +17,8 @@ from reelcut.sources.frames import FrameSource
 
 # The page holds its own video, so a long source is thinned. These keep it to some 20 MB.
 _MOST_FRAMES = 1000
-_LONGEST_SIDE = 720
+_BITS_A_FRAME = 100_000
+_SPARE_BITS = 20_000_000  # Enough that a short video is not held back at all.
 _QUALITY = "26"
 _MOST_ROWS = 1000
 
@@ -38,7 +39,9 @@ def report_writer(
             middles.append(shown.time / stride + shown.duration / 4)
         n_seen += 1
 
-    with overlay_writer(film, source, _LONGEST_SIDE, crf=_QUALITY) as add_to_film:
+    ceiling = str(round(_BITS_A_FRAME * min(max(float(source.rate or SLIDE_RATE), 1), 1000)))
+    limits = {"crf": _QUALITY, "maxrate": ceiling, "bufsize": str(_SPARE_BITS)}
+    with overlay_writer(film, source, REPORT_SIDE, **limits) as add_to_film:
         yield add
 
     columns = totals.columns(source.timeline)

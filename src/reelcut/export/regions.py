@@ -9,7 +9,7 @@ from typing import Unpack
 from reelcut.errors import ReelcutError
 from reelcut.export.files import Draft, check_outputs, drafting, explained, together
 from reelcut.export.label_volumes import check_room, is_folder, label_writer
-from reelcut.export.overlay import Shown, Tapped, overlay_writer
+from reelcut.export.overlay import OVERLAY_SIDE, REPORT_SIDE, Shown, Tapped, overlay_writer
 from reelcut.export.records import Record, StrPath
 from reelcut.export.region_table import RegionTable, write_table
 from reelcut.regions.options import PaperRegions, Solver
@@ -85,7 +85,8 @@ def save_regions(
     )
     if labels is not None:
         check_room(labels, opened.expected_frames or 1, opened.size)
-    tapped = None if overlay is None and report is None else Tapped(opened)
+    longest = REPORT_SIDE if overlay is None else OVERLAY_SIDE
+    tapped = None if overlay is None and report is None else Tapped(opened, longest)
     frames = stream_regions(tapped or opened, n_regions=n_regions, method=method, detail=detail)
     totals = None if table is None and report is None else RegionTable()
     drafts: list[Draft] = []

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from reelcut.pictures.canvas import PALETTE, Picture, png
 
 # Strong enough to follow a region by its colour, weak enough to see what lies under it.
-_TINT = 0.45
+_TINT = 0.35
 _SHEET_WIDTH = 960
 _SHEET_COLUMNS = 3
 _GAP = 4

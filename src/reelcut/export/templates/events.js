@@ -9,6 +9,7 @@ let events = [], limit = CARDS_AT_ONCE;
 
 const colour = (group) => data.palette[group % data.palette.length];
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const brief = (frame) => data.times[frame].replace(/^00:/, "");
 
 function add(parent, tag, text = "", className = "") {
   const element = Object.assign(document.createElement(tag), { textContent: text, className });
@@ -70,7 +71,7 @@ function addCard(parent, event) {
   add(heading, "strong", `Event ${event.number}`);
   add(heading, "span", `group ${event.group}`, "quiet");
   const lines = [`${data.unit}s ${event.start} – ${last}`];
-  if (data.times) lines.push(`${data.times[event.start]} – ${data.times[event.end]}`);
+  if (data.times) lines.push(`${brief(event.start)} – ${brief(event.end)}`);
   if (data.names) lines.push(`${data.names[event.start]} – ${data.names[last]}`);
   if (data.captured) lines.push(`taken ${data.captured[event.start].replace("T", " ")}`);
   for (const line of lines) add(card, "p", line, "quiet");
