@@ -7,9 +7,17 @@ from numpy.typing import NDArray
 from reelcut.sources.frames import Image, Size
 from reelcut_kernels.footage.bars import dark_margins
 from reelcut_kernels.footage.colours import soft_histogram
-from reelcut_kernels.footage.matching import best_shift, match_blocks
+from reelcut_kernels.footage.matching import (
+    BLOCK,
+    HEIGHT,
+    REACH,
+    WIDTH,
+    best_shift,
+    match_blocks,
+    typical_difference,
+)
 
-THUMBNAIL_SIZE = HEIGHT, WIDTH = 48, 64
+THUMBNAIL_SIZE = HEIGHT, WIDTH
 
 # A bar is no brighter than video-range black shown as if it were full range, plus ringing.
 # In dark footage it must also be much darker than the picture.
@@ -18,12 +26,10 @@ BLACK, BAR_DIMMER = 20, 8
 COLOUR_BINS, CHROMA_STEP = (7, 3, 3), 24.0
 # Levels that compression alone can change, as at a key frame in dark or tiny video.
 NOISE = 3.0
-# Blocks are searched this far around no motion, and around the camera's motion.
-BLOCK, BLOCK_REACH = 8, 2
 # The camera may move by a quarter of the height and three eighths of the width between frames.
 CAMERA_REACH = HEIGHT // 4, 3 * WIDTH // 8
-# Under these mismatches nothing can be a cut, so blocks, or the camera, are not searched for.
-STILL, CALM = 0.1, 0.2
+# Under these mismatches a search for blocks, or for the camera, would hardly change a verdict.
+STILL, CALM = 0.1, 0.25
 # Wild motion defeats the search but keeps its colours, so new colours count as a factor.
 COLOUR_WEIGHT = 1.0
 
@@ -34,7 +40,8 @@ class Thumbnail:
     __slots__ = ("bars", "colours", "half", "image", "level", "picture", "smooth", "texture")
 
     def __init__(self, image: Image, bars: tuple[int, int] | None = None) -> None:
-        self.image = self.picture = image
+        # A copy, since the source may reuse its buffer or be read-only.
+        self.image = self.picture = image = image.copy()
         self.bars = top, left = bars or _bars(image)
         if top or left:
             self.picture = stretched(image[top : HEIGHT - top, left : WIDTH - left], THUMBNAIL_SIZE)
@@ -87,9 +94,10 @@ def mismatch(first: Thumbnail, second: Thumbnail) -> float:
 def residual(first: Image, second: Image, enough: float = 0.0) -> float:
     """The difference, in levels, that is left once each block has been moved to its best match.
 
-    The camera's motion is not searched for if the result without it is under `enough`.
+    Blocks are searched around no motion and, unless that leaves under `enough`, around the camera's
+    motion. One fast object or a caption counts for little.
     """
-    least = np.full((HEIGHT // BLOCK, WIDTH // BLOCK), np.inf, np.float32)
+    least = np.full((HEIGHT // BLOCK, WIDTH // BLOCK), 0xFFFF, np.uint16)
     left = _search(first, second, 0, 0, least)
     if left < enough:
         return left
@@ -98,16 +106,14 @@ def residual(first: Image, second: Image, enough: float = 0.0) -> float:
     return _search(first, second, 2 * dy, 2 * dx, least) if dy or dx else left
 
 
-def _search(first: Image, second: Image, dy: int, dx: int, least: NDArray[np.float32]) -> float:
+def _search(first: Image, second: Image, dy: int, dx: int, least: NDArray[np.uint16]) -> float:
     """Lower `least` by the matches around one shift, and return its typical value."""
-    rows, columns = BLOCK_REACH + abs(dy), BLOCK_REACH + abs(dx)
+    rows, columns = REACH + abs(dy), REACH + abs(dx)
     padded = cv2.copyMakeBorder(second, rows, rows, columns, columns, cv2.BORDER_REPLICATE)
     moved = padded[abs(dy) + dy :, abs(dx) + dx :]
-    moved = moved[: HEIGHT + 2 * BLOCK_REACH, : WIDTH + 2 * BLOCK_REACH]
-    match_blocks(_flat(first), _flat(np.ascontiguousarray(moved, np.uint8)), BLOCK, least)
-    # A mean of roots without the worst row, so that one fast object or a caption counts for little.
-    kept: list[float] = sorted(np.sqrt(least).sum(axis=1).tolist())[:-1]
-    return float(sum(kept) / (len(kept) * least.shape[1])) ** 2
+    moved = moved[: HEIGHT + 2 * REACH, : WIDTH + 2 * REACH]
+    match_blocks(first.ravel(), np.asarray(moved, np.uint8).ravel(), least)
+    return typical_difference(least)
 
 
 def _bars(image: Image) -> tuple[int, int]:

@@ -14,6 +14,7 @@ from reelcut.events.options import PaperEvents
 
 if TYPE_CHECKING:
     from reelcut.events.result import Events
+    from reelcut.sources.opening import Source
 
 _PAPER = ("half_patch", "n_components", "n_nonlocal_components", "window", "local")
 _READING = ("start", "end", "fps", "columns", "partial")
@@ -92,15 +93,16 @@ def _work(task: Task) -> str:
     for path in files:
         check_events_file(path)
     check_outputs(files, folders=folders, inputs=[task.source], force=task.force)
-    found = _load(task) if task.source.lower().endswith(".json") else _segment(task)
+    is_saved = task.source.lower().endswith(".json")
+    found, source = (_load(task), None) if is_saved else _segment(task)
     notes = []
     with together([task.source]):
         for kind, path in task.outputs:
             how: dict[str, Any] = {"force": task.force, "record": task.record(kind)}
             if kind == "file":
-                save_events(found, path, **how)
+                save_events(found, path, source=source, **how)
             elif kind == "key_frames":
-                save_key_frames(found, path, **how)
+                save_key_frames(found, path, source=source, **how)
             else:
                 notes = split_events(found, path, copy=kind == "split_copy", **how)
     for note in notes:
@@ -108,7 +110,7 @@ def _work(task: Task) -> str:
     return events_table(found)
 
 
-def _segment(task: Task) -> "Events":
+def _segment(task: Task) -> tuple["Events", "Source"]:
     from reelcut.export.events import check_events_file
     from reelcut.export.key_frames import check_key_frames
     from reelcut.export.split import check_split
@@ -124,7 +126,7 @@ def _segment(task: Task) -> "Events":
     announce_compiling()
     from reelcut.events.segment import segment_events
 
-    return segment_events(source, **options)
+    return segment_events(source, **options), source
 
 
 def _load(task: Task) -> "Events":

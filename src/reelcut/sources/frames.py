@@ -30,6 +30,8 @@ class Frame(NamedTuple):
     """The upright picture, averaged or stretched to a size. Call it before the next frame."""
     duration: float = 0.0
     """Seconds that it lasts, if it has a time."""
+    is_entry: bool = False
+    """Whether decoding a video can start here."""
 
 
 class FrameSource(ABC):
@@ -58,7 +60,8 @@ class FrameSource(ABC):
     def frames(self, *, draft: bool = False) -> Iterator[Frame]:
         """Yield the selected frames. `draft` allows faster decoding that is fit for thumbnails."""
         check_length(self.expected_frames or 0, self.name)
-        times, count, first, end, damage = array("d"), 0, 0, 0.0, None
+        times, entries = array("d"), array("q")
+        count, first, end, damage = 0, 0, 0.0, None
         try:
             for frame in track(self._read(draft), Path(self.name).name, self.expected_frames):
                 if count == 0:
@@ -66,6 +69,8 @@ class FrameSource(ABC):
                 if frame.time is not None:
                     times.append(frame.time)
                     end = frame.time + frame.duration
+                if frame.is_entry:
+                    entries.append(count)
                 count += 1
                 check_length(count, self.name)
                 yield frame
@@ -88,6 +93,7 @@ class FrameSource(ABC):
                 times=np.append(times, end) if times else None,
                 rate=self.rate,
                 size=self.size,
+                entries=np.array(entries, np.int64) if self.kind == "video" else None,
                 damage=damage,
             )
         )
@@ -99,7 +105,10 @@ class FrameSource(ABC):
     def images_at(
         self, timeline: Timeline, indices: Iterable[int], size: Size | None = None
     ) -> Iterator[Image]:
-        """The pictures of a result's frames, in rising order, without reading all the others."""
+        """The pictures of a result's frames, in rising order, without reading all the others.
+
+        With a `size`, each is a thumbnail of about that size in its own shape.
+        """
 
     @abstractmethod
     def _read(self, draft: bool) -> Iterator[Frame]:

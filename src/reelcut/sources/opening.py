@@ -15,7 +15,7 @@ from reelcut.sources.features import FeatureSource, feature_source
 from reelcut.sources.frames import FrameSource
 from reelcut.sources.selection import ReadOptions, Selection
 
-__all__ = ["FeatureSource", "ReadOptions", "Source", "open_frames", "open_source"]
+__all__ = ["FeatureSource", "ReadOptions", "Source", "load_array", "open_frames", "open_source"]
 
 Source: TypeAlias = (
     "str | os.PathLike[str] | ArrayLike | Iterable[Any] | FrameSource | FeatureSource"
@@ -84,7 +84,7 @@ def _open_path(path: Path, selection: Selection) -> FrameSource | FeatureSource:
 
             return read_table(path, selection)
         if suffix in {".npy", ".npz"}:
-            return _open_array(_load_array(path), selection, path)
+            return _open_array(load_array(path, "features"), selection, path)
     _refuse_columns(selection, str(path))
     if not folder and suffix in {".tif", ".tiff"}:
         from reelcut.sources.tiff import TiffFrames
@@ -99,22 +99,23 @@ def _open_path(path: Path, selection: Selection) -> FrameSource | FeatureSource:
     return VideoFrames(path, selection)
 
 
-def _load_array(path: Path) -> NDArray[Any]:
+def load_array(path: Path, name: str) -> NDArray[Any]:
+    """Map a .npy file, or read a .npz file's only array or the one called `name`."""
     try:
         stored = np.load(path, mmap_mode="r", allow_pickle=False)
         if isinstance(stored, np.ndarray):
             return stored
         with stored:
             names = stored.files
-            if "features" in names or len(names) == 1:
-                return np.asarray(stored["features" if "features" in names else names[0]])
+            if name in names or len(names) == 1:
+                return np.asarray(stored[name if name in names else names[0]])
     except PermissionError:
         raise
     except Exception:  # NumPy, zipfile and zlib each raise their own kinds.
         raise ReelcutError(
             f"{path} is damaged, ends early, or holds pickled objects, which are never loaded"
         ) from None
-    raise ReelcutError(f"{path} holds the arrays {names}; name the one to read 'features'")
+    raise ReelcutError(f"{path} holds the arrays {names}; name the one to read {name!r}")
 
 
 def _is_list_of_rows(source: object) -> bool:

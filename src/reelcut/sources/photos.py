@@ -78,7 +78,10 @@ class PhotoFrames(IndexedFrames):
             name = (timeline.names or ())[index]
             if name not in positions:
                 raise ReelcutError(f"{name} is no longer in {self.path}")
-            yield self._image(positions[name], size)
+            height, width = self._photos[positions[name]].size
+            scale = max(size) / max(height, width) if size else 1
+            fitted = max(1, round(height * scale)), max(1, round(width * scale))
+            yield self._image(positions[name], fitted)
 
     def _headers(self, files: list[Path], partial: bool) -> Iterator[_Photo]:
         for file in track(files, "listing", len(files), "photos"):

@@ -33,6 +33,8 @@ class Timeline:
     """Each photo's file name, or each table row's label."""
     captured: tuple[str, ...] | None = None
     """Each photo's capture time in ISO 8601, where all have one."""
+    entries: NDArray[np.int64] | None = None
+    """The frames at which decoding a video can start."""
     damage: str | None = None
     """Why reading stopped early, if `partial=True` let it."""
 

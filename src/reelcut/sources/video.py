@@ -59,7 +59,8 @@ class VideoFrames(FrameSource):
         if timeline.times is None:
             raise ReelcutError(f"this result was not made from {self.name}")
         step = float(1 / timeline.rate) if timeline.rate else self._step
-        decoder = Decoder(self._file, step, self._origin, draft=False, sparse=True)
+        draft = size is not None and 4 * max(size) <= max(self.size)
+        decoder = Decoder(self._file, step, self._origin, draft=draft, sparse=True)
         frames, current = iter(decoder), None
         for index in indices:
             decoder.wanted = float(timeline.times[index])
@@ -79,7 +80,7 @@ class VideoFrames(FrameSource):
                     return
                 if time >= start:
                     image = partial(self._display.image, frame, draft=draft)
-                    yield Frame(number, time, image, duration)
+                    yield Frame(number, time, image, duration, frame.key_frame)
         except DamagedError:
             if decoder.clock.end < end:
                 raise
