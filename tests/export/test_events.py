@@ -60,7 +60,9 @@ def test_json_loads_again_whole(tmp_path_factory, cuts, timed, name, damage):
     times, rate = (
         (np.arange(3, 14) * 1001 / 30000, Fraction(30000, 1001)) if timed else (None, None)
     )
-    timeline = Timeline(10, "photos", Path("/a b"), 3, times, rate, (4, 6), names, names, damage)
+    entries = np.array([0, 7]) if timed else None
+    about = (times, rate, (4, 6), names, names, entries, damage)
+    timeline = Timeline(10, "photos", Path("/a b"), 3, *about)
     events, path = events_on(timeline, sorted(cuts)), tmp_path_factory.mktemp("json") / "e.json"
     save_events(events, path, record={"name": name, "record": 1})
     loaded = load_events(path)

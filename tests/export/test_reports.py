@@ -1,6 +1,8 @@
 """The reports, as a real browser shows them."""
 
+import base64
 import html
+import io
 import json
 import os
 import re
@@ -10,6 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from reelcut.events.segment import segment_events
 from reelcut.export import region_report
@@ -17,7 +20,7 @@ from reelcut.export.events import load_events, save_events
 from reelcut.export.regions import save_regions
 from reelcut.sources.timeline import Timeline
 from tests.export.results import events_on
-from tests.media import shots, write_photos, write_video
+from tests.media import shots, write_photo, write_photos, write_video
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
 FLAGS = [
@@ -103,6 +106,17 @@ def test_names_stay_text(tmp_path):
     assert (title, heading, strays) == (f"{MARKUP}: events", [MARKUP], [])
     assert warning == [f"Partial result: </script>{MARKUP}"]
     assert f"{MARKUP}1.jpg" in cards[0]
+
+
+def test_photos_keep_their_own_shapes(tmp_path):
+    album = write_photos(tmp_path / "album", shots((1,), (400, 800)))
+    write_photo(album / "IMG_2.jpg", shots((1,), (800, 400))[0])
+    save_events(segment_events(album, n_events=2, min_frames=1), tmp_path / "r.html")
+    files = [
+        base64.b64decode(url.split(",")[1])
+        for url in data_of(tmp_path / "r.html")["pictures"].values()
+    ]
+    assert [Image.open(io.BytesIO(file)).size for file in files] == [(320, 160), (160, 320)]
 
 
 def test_a_million_rows_in_a_thousand_events_make_a_small_page(tmp_path):

@@ -28,6 +28,7 @@ def events_json(events: Events, record: Record | None) -> str:
         "first_frame": timeline.first_frame,
         "rate": timeline.rate and str(timeline.rate),
         "size": timeline.size,
+        "entries": None if timeline.entries is None else timeline.entries.tolist(),
         "damage": timeline.damage,
     }
     frames = {
@@ -115,6 +116,9 @@ def _timeline(content: dict[str, Any]) -> Timeline:
         "n_frames and first_frame", [content["n_frames"], source["first_frame"]], 2, np.int64
     ).tolist()
     times, rate, size = frames["times"], source["rate"], source["size"]
+    entries = source["entries"]
+    if entries is not None:
+        entries = _numbers("entries", entries, len(entries), np.int64)
     if times is not None:
         times = _numbers("times", times, n_frames + 1, np.float64)
         if (np.diff(times) < 0).any():
@@ -133,6 +137,7 @@ def _timeline(content: dict[str, Any]) -> Timeline:
         size=None if size is None else tuple(_numbers("size", size, 2, np.int64).tolist()),
         names=_texts("names", frames["names"], n_frames),
         captured=_texts("captured", frames["captured"], n_frames),
+        entries=entries,
         damage=None if source["damage"] is None else str(source["damage"]),
     )
 

@@ -6,11 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.events.result import Events
-from reelcut.export.packets import origin_of, video_packets
 from reelcut.pictures.canvas import fitted, jpeg
 from reelcut.progress import track
 from reelcut.sources.frames import FrameSource
-from reelcut.sources.selection import INSTANT
 from reelcut.sources.timeline import Timeline
 
 # Pictures shrink as they grow in number, so that a page stays under about 10 MB.
@@ -50,12 +48,9 @@ def thumbnails(source: FrameSource, saved: Events, others: list[Events]) -> dict
 
 def _costs(timeline: Timeline) -> NDArray[np.int64]:
     """How many frames' worth of decoding it takes to reach each frame."""
-    path, rate, times = timeline.path, timeline.rate, timeline.times
-    if timeline.kind != "video" or path is None or rate is None or times is None:
+    if timeline.entries is None:
         return np.ones(timeline.n_frames, np.int64)
-    packets = video_packets(path, origin_of(path, rate), rate)
-    entries = np.array([item.shown for item in packets if item.packet.is_keyframe])
-    keys = np.union1d([0], np.searchsorted(times, entries[entries < times[-1]] - INSTANT))
+    keys = np.union1d([0], timeline.entries)
     frames = np.arange(timeline.n_frames)
     latest: NDArray[np.int64] = keys[np.searchsorted(keys, frames, side="right") - 1]
     return _KEY_FRAME_COST + frames - latest
