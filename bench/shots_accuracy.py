@@ -90,20 +90,25 @@ def lifelog_boundaries(data: Path) -> np.ndarray:
     return np.loadtxt(data / "lifelog/photos/boundaries.txt", int)
 
 
+def best_cut(events: reelcut.Events, f1: Callable[[np.ndarray], float]) -> reelcut.Events:
+    """The events paper's protocol: the count that scores best against the truth."""
+    counts = range(1, min(MOST_EVENTS, events.max_events) + 1)
+    return max(map(events.cut, counts), key=lambda result: f1(result.boundaries))
+
+
 def lifelog_rows(data: Path) -> Iterator[list[object]]:
     events, truth = reelcut.segment_events(data / "lifelog/photos"), lifelog_boundaries(data)
 
-    def score(result: reelcut.Events) -> float:
-        return boundary_scores(result.boundaries, truth, LIFELOG_TOLERANCE).f_measure
+    def score(boundaries: np.ndarray) -> float:
+        return boundary_scores(boundaries, truth, LIFELOG_TOLERANCE).f_measure
 
-    counts = range(2, min(MOST_EVENTS, events.max_events) + 1)
     results = {
         "automatic": events,
         "count given": events.cut(len(truth) + 1),
-        "best count": max(map(events.cut, counts), key=score),
+        "best count": best_cut(events, score),
     }
     for label, result in results.items():
-        yield [label, result.n_events, score(result)]
+        yield [label, result.n_events, score(result.boundaries)]
 
 
 def main(data: Path) -> None:

@@ -7,13 +7,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.thumbnails import HEIGHT, NOISE, WIDTH, Thumbnail, mismatch, residual, same_crop
+from reelcut.thumbnails import NOISE, Thumbnail, mismatch, residual, same_crop
 
 # Frames from the middle of a window to either end. The middle of a longer dissolve still fits.
 REACHES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
 # Windows are screened this many frames at a time, to spread NumPy's cost per call.
 BATCH = 256
-GRID = HEIGHT // 8, WIDTH // 8
+# The screen compares the mean colours of these cells, which motion hardly changes.
+GRID = 6, 8
 
 # The screen. An equal mix of two pictures has half their detail, and its coarse colours lie at
 # their midpoint, from which an unrelated picture is 0.75 of their squared distance.

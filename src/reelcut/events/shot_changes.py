@@ -1,6 +1,7 @@
 """Put hard cuts, dissolves and fades together, as one boundary for each change of shot."""
 
 from array import array
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from reelcut.events.blends import Blend, Blends
 from reelcut.shots import LOOK_AHEAD, SHORTEST_SHOT, HardCuts
-from reelcut.thumbnails import Thumbnail
+from reelcut.thumbnails import Thumbnail, mismatch
 
 # A frame is blank, as at the bottom of a fade, if it has under this share of the texture found
 # within `BLANK_REACH` frames, and is at most `RAMP` frames from one with under `FLAT` levels of it.
@@ -18,9 +19,11 @@ from reelcut.thumbnails import Thumbnail
 BLANK_SHARE, BLANK_REACH, RAMP, FLAT = 0.4, 32, 8, 1.0
 # A transition is joined to a change that is fewer frames away than this, blank ones aside.
 JOIN = SHORTEST_SHOT // 2
-# Frames are a photo stream when this share of the steps are between unrelated pictures, and yet
-# are neither shot changes nor flashes. The fastest pans stay well under it.
-STREAM_SHARE, UNRELATED = 0.2, 1.0
+# A step is a jump if its mismatch is over a floor, and over a share of that with the frame `LAG`
+# before. In video, however fast, the difference builds up over the frames between.
+JUMP_FLOOR, JUMP_SHARE, LAG = 0.5, 0.75, 6
+# Frames are a photo stream when this share of them are jumps that no shot change accounts for.
+STREAM_SHARE = 0.2
 
 
 class Change(NamedTuple):
@@ -39,11 +42,16 @@ class ShotChanges:
     def __init__(self) -> None:
         self._textures, self._jumps, self._flashes = array("f"), array("b"), array("b")
         self._hard, self._blends = HardCuts(), Blends()
+        self._recent: deque[Thumbnail] = deque(maxlen=LAG)
         self._cuts: list[Change] = []
 
     def push(self, thumbnail: Thumbnail) -> None:
         """Add the next frame."""
-        self._jumps.append(self._hard.push(thumbnail) > UNRELATED)
+        step = self._hard.push(thumbnail)
+        self._jumps.append(
+            step > JUMP_FLOOR and step > JUMP_SHARE * mismatch(self._recent[0], thumbnail)
+        )
+        self._recent.append(thumbnail)
         self._textures.append(thumbnail.texture)
         self._blends.push(thumbnail)
         self._judge(len(self._jumps) - LOOK_AHEAD)
@@ -60,7 +68,7 @@ class ShotChanges:
             if not (flashes[blend.first] or flashes[blend.last])
         ]
         parts = sorted([*self._cuts, *_transitions(blends, self._cuts, len(blank))])
-        unexplained = np.array(self._jumps, bool) & ~(flashes | np.roll(flashes, 1) | blank)
+        unexplained = np.array(self._jumps, bool) & ~blank
         for part in parts:
             unexplained[part.start : part.stop + 1] = False
         return None if unexplained.mean() > STREAM_SHARE else list(_joined(parts, blank))
@@ -88,10 +96,9 @@ def _joined(parts: list[Change], blank: NDArray[np.bool_]) -> Iterator[Change]:
     pictures = np.concatenate([[0], np.cumsum(~blank)])
     changes: list[Change] = []
     for part in parts:
-        if changes and _belong_together(changes[-1], part, pictures):
-            changes[-1] = _join(changes[-1], part)
-        else:
-            changes.append(part)
+        while changes and _belong_together(changes[-1], part, pictures):
+            part = _join(changes.pop(), part)
+        changes.append(part)
     for change in changes:
         opens = blank[0] and pictures[change.start] < JOIN
         closes = blank[-1] and pictures[-1] - pictures[change.stop] < JOIN
