@@ -90,7 +90,7 @@ def test_boundaries_in_arrays_and_none_at_all():
         ("a.json", "{}", 'no "boundaries"'),
         ("a.json", '{"boundaries": null}', "whole frame numbers"),
         ("a.mp4", b"\0\0\0 ftypisom", "cannot score"),
-        ("a.npy", b"", "not a whole array"),
+        ("a.npy", b"", "ends early"),
         ("a.tif", b"II*\0", "holds events and a.tif regions"),
     ],
 )

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.cluster import KMeans
 
+import reelcut
 from reelcut.errors import ReelcutError
 from reelcut.regions import published
 from reelcut.regions.options import SOLVERS, PaperRegions
@@ -46,7 +47,8 @@ def one_gigabyte(monkeypatch):
 
 @pytest.mark.parametrize("solver", ["paper", "exact"])
 def test_a_moving_square_is_found(scene, solver):
-    assert dense.same_partition(segment(scene[0], 3, solver=solver), scene[1])
+    regions = reelcut.segment_regions(scene[0], n_regions=3, method=solver)
+    assert dense.same_partition(regions.labels, scene[1])
 
 
 @pytest.mark.parametrize("solver", SOLVERS)

@@ -4,16 +4,13 @@ import math
 import os
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from reelcut.errors import ReelcutError
 from reelcut.metrics.boundaries import DEFAULT_TOLERANCE, boundary_scores
 from reelcut.metrics.boundary_files import Cuts, listed_cuts, read_cuts
 from reelcut.metrics.label_files import PngFolder, TiffStack, Volume, read_penalty
 from reelcut.metrics.regions import VOID, RegionScores, region_scores
+from reelcut.sources.opening import load_array
 
 
 def score_files(
@@ -49,27 +46,11 @@ def _read(path: Path) -> Cuts | Volume:
     if path.suffix.lower() in (".tif", ".tiff"):
         return TiffStack(path)
     if path.suffix.lower() in (".npy", ".npz"):
-        array = _read_array(path)
+        array = load_array(path, "boundaries")
         if array.ndim <= 1:
             return listed_cuts(array, path)
         return array[None] if array.ndim == 2 else array
     return read_cuts(path)
-
-
-def _read_array(path: Path) -> NDArray[Any]:
-    """Map a `.npy`, or take the boundaries out of a labelled `.npz`."""
-    try:
-        stored = np.load(path, mmap_mode="r", allow_pickle=False)
-        if isinstance(stored, np.ndarray):
-            return stored
-        with stored:
-            return np.asarray(stored["boundaries"])
-    except KeyError:
-        raise ReelcutError(f"{path} has no array named 'boundaries'; save labels as .npy") from None
-    except PermissionError:
-        raise
-    except Exception as error:  # NumPy and the zip reader raise many kinds.
-        raise ReelcutError(f"{path} is not a whole array of numbers; save it again") from error
 
 
 def _score_events(ours: Cuts, theirs: Cuts, tolerance: float) -> dict[str, float]:

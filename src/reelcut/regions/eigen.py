@@ -41,7 +41,8 @@ def leading_eigenpairs(
     if width == size:
         vectors = np.eye(size, dtype=np.float32)
     else:
-        vectors = rng.standard_normal((size, width), dtype=np.float32)
+        vectors = rng.random((size, width), dtype=np.float32)
+        vectors -= 0.5
     spare = np.zeros_like(vectors)
     for remaining in track(range(MAX_ROUNDS)[::-1], "eigenvectors", 0, "rounds"):
         values, residuals = _rayleigh_ritz(operator, vectors, spare)
@@ -70,7 +71,7 @@ def whitening(gram: NDArray[Any]) -> Doubles:
 def _degree(cut: float, *, at: float, growth: float) -> int:
     """The degree at which the filter for `cut` multiplies an eigenvalue's vector by `growth`."""
     rate = math.acosh(1 + 2 * max(at - cut, MIN_TOLERANCE / 2) / (cut + 1))
-    return max(int(math.acosh(growth) / rate), 1)
+    return math.ceil(math.acosh(growth) / rate)
 
 
 def _filter(

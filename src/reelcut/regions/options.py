@@ -1,10 +1,10 @@
 """Settings of the published regions method and its two baselines."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Literal, get_args
 
-from reelcut.errors import ReelcutError
+from reelcut.errors import ReelcutError, check_count
 
 Solver = Literal["paper", "exact", "nystrom"]
 SOLVERS: tuple[Solver, ...] = get_args(Solver)
@@ -38,20 +38,15 @@ class PaperRegions:
     def __post_init__(self) -> None:
         if self.solver not in SOLVERS:
             raise ReelcutError(f"solver must be one of {', '.join(SOLVERS)}, not {self.solver!r}")
-        if not (_is(self.radius, Integral) and 1 <= self.radius <= MAX_RADIUS):
-            raise ReelcutError(
-                f"radius must be a whole number from 1 to {MAX_RADIUS}, not {self.radius!r}"
-            )
-        if not (_is(self.sampled, Real) and 0 < self.sampled <= 1):
+        check_count("radius", self.radius)
+        if self.radius > MAX_RADIUS:
+            raise ReelcutError(f"radius must be at most {MAX_RADIUS}, not {self.radius}")
+        if not (isinstance(self.sampled, Real) and 0 < self.sampled <= 1):
             raise ReelcutError(
                 f"sampled must be a share above 0 and at most 1, such as 0.3, not {self.sampled!r}"
             )
         for name, count in (("rank", self.rank), ("n_clusters", self.n_clusters)):
-            if count is not None and not (_is(count, Integral) and count >= 1):
-                raise ReelcutError(f"{name} must be a whole number of at least 1, not {count!r}")
-        if not (_is(self.merge_threshold, Real) and self.merge_threshold >= 0):
+            if count is not None:
+                check_count(name, count)
+        if not (isinstance(self.merge_threshold, Real) and self.merge_threshold >= 0):
             raise ReelcutError(f"merge_threshold must be 0 or more, not {self.merge_threshold!r}")
-
-
-def _is(value: object, kind: type) -> bool:
-    return isinstance(value, kind) and not isinstance(value, bool)

@@ -94,7 +94,7 @@ def check_memory(plan: Plan, name: str, free: int, *, length_known: bool = True)
         return
     ways = _cheaper_options(plan, free) if length_known else []
     if count := _most(lambda n: replace(plan, n_frames=n), plan.n_frames, free):
-        ways.append(f"select at most {count} frames (start and end)")
+        ways.append(f"select at most {count} frame{'s' * (count > 1)} (start and end)")
     ways.append("leave out `method`, as the default takes any length")
     height, width = plan.size
     frames = f"{plan.n_frames}{'' if length_known else ' or more'} frames of {width}x{height}"
