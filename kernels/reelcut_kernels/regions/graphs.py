@@ -79,22 +79,19 @@ def compare_paths(paths: Floats, firsts: Indices, seconds: Indices, out: Floats)
     """How differently the two ends of each edge move while both exist.
 
     `paths` is (nodes, 3, times): size and mean velocity. Each time weighs nm / (n + m) of the
-    two sizes. `out` (4, edges) gets the sums of the weight, and of the weighted dx, dy and
-    squared length of the difference.
+    two sizes. `out` (2, edges) gets the sums of the weight and of the weighted squared difference.
     """
     for edge in range(len(firsts)):
         first, second = firsts[edge], seconds[edge]
-        total = across = down = square = np.float32(0)
+        total = square = np.float32(0)
         for time in range(paths.shape[2]):
             n, m = paths[first, 0, time], paths[second, 0, time]
             weight = n * m / (n + m + np.float32(1e-9))
             dx = paths[first, 1, time] - paths[second, 1, time]
             dy = paths[first, 2, time] - paths[second, 2, time]
             total += weight
-            across += weight * dx
-            down += weight * dy
             square += weight * (dx * dx + dy * dy)
-        out[0, edge], out[1, edge], out[2, edge], out[3, edge] = total, across, down, square
+        out[0, edge], out[1, edge] = total, square
 
 
 @kernel()

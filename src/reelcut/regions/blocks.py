@@ -16,8 +16,6 @@ from reelcut_kernels.regions.arrays import Floats, Indices
 from reelcut_kernels.regions.histograms import add_to_bins
 
 BLOCK_FRAMES = 10
-# Velocity is averaged over this many frames. Single frames did no better, and ten did worse.
-MOMENT_FRAMES = 5
 # Cells merge to this many groups by the cheap cost, and on to this many pieces by the full one.
 GROUPS, PIECES = 1500, 150
 # A block keeps this many pieces for each region asked for, to leave the window a choice.
@@ -117,18 +115,24 @@ def _unchanged(cells: Graph, seam: Edges | None) -> Indices:
 
 def _describe(frames: Sequence[CellFrame], cells: Floats, groups: Indices, count: int) -> Floats:
     """The sums that `region_costs` needs, for groups of cells."""
-    n_moments = math.ceil(len(frames) / MOMENT_FRAMES)
+    n_moments = math.ceil(len(frames) / costs.MOMENT_FRAMES)
     paths, rims = np.zeros((count, n_moments, costs.PATH_SUMS), np.float32), np.zeros(count)
-    start = 0
+    moving, start = np.hstack([cells[:, :1], cells[:, costs.VELOCITY]]), 0
     for number, frame in enumerate(frames):
         labels, stop = frame.cells.labels, start + len(frame.cells.sizes)
-        sums = sum_by(groups[start:stop], cells[start:stop, :3], count)
-        paths[:, number // MOMENT_FRAMES, :3] += sums
-        paths[:, number // MOMENT_FRAMES, 3] = sums[:, 0]
+        sums = sum_by(groups[start:stop], moving[start:stop], count)
+        paths[:, number // costs.MOMENT_FRAMES, :3] += sums
+        paths[:, number // costs.MOMENT_FRAMES, 3] = sums[:, 0]
         rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
         rims += np.bincount(groups[start:stop].take(rim), minlength=count)
         start = stop
-    columns = [paths[:, :, :3].sum(axis=1), rims, _histograms(cells, groups, count), paths]
+    colours, errors = (
+        cells[:, costs.COLOUR],
+        np.concatenate([frame.motion.error for frame in frames]),
+    )
+    squares = np.einsum("nk,nk->n", colours, colours) / cells[:, 0]
+    plain = sum_by(groups, np.column_stack([cells[:, :4], squares, errors * cells[:, 0]]), count)
+    columns = [plain, rims, _histograms(cells, groups, count), paths]
     return np.hstack([column.reshape(count, -1) for column in columns], dtype=np.float32)
 
 

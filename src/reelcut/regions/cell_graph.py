@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reelcut.regions.costs import AFFINITY, BORDER, COLOUR_STEP, CONTACT, KEPT, MOTION_STEP
+from reelcut.regions.costs import AFFINITY, BORDER, CONTACT, EDGE_SUMS, KEPT, MOTION_STEP
 from reelcut.regions.frames import CellFrame
 from reelcut.regions.graph import Edges, Graph, chain_edges
 from reelcut_kernels.regions import graphs
@@ -22,8 +22,6 @@ FAST = 3.3
 # Affinity falls by e over these distances in mean colour, in velocity and across the border.
 AFFINITY_COLOUR, AFFINITY_VELOCITY, AFFINITY_STEP = 6.0, 1.0, 10.0
 WEAKEST_AFFINITY = 1e-3
-# A link along the flow against one in space.
-FLOW_LINK = 0.5
 # Cells whose colours are this close, and which cover the same pixels, have not changed.
 UNCHANGED = 1.0
 
@@ -42,18 +40,19 @@ def cell_graph(frames: Sequence[CellFrame], earlier: CellFrame | None) -> CellGr
     parts, seam = [], None
     for number, frame in enumerate(frames):
         borders, start = frame.cells.borders, starts[number]
-        sums = np.zeros((len(borders.firsts), 6), np.float32)
-        sums[:, CONTACT], sums[:, COLOUR_STEP] = borders.sums.T
-        sums[:, BORDER] = sums[:, CONTACT]
+        sums = np.zeros((len(borders.firsts), EDGE_SUMS), np.float32)
+        sums[:, CONTACT] = sums[:, BORDER] = borders.sums[:, 0]
+        sums[:, AFFINITY] = borders.sums[:, 1] / borders.sums[:, 0]  # The mean step, until weighed.
         parts.append(Edges(borders.firsts + start, borders.seconds + start, sums))
         if frame.links and earlier:
-            links = _through_time(frame.links, frame, earlier)
+            links, gaps = _through_time(frame.links, frame, earlier)
             if number:
                 parts.append(
                     Edges(links.firsts + start, links.seconds + starts[number - 1], links.sums)
                 )
             else:
                 seam = links
+                _weigh(seam.sums, gaps / AFFINITY_COLOUR)
         earlier = frame
     edges = chain_edges(parts)
     sizes = np.concatenate([frame.cells.sizes for frame in frames])[:, None]
@@ -62,28 +61,25 @@ def cell_graph(frames: Sequence[CellFrame], earlier: CellFrame | None) -> CellGr
     velocities = _in_units(_spread(frames, edges, colour_gaps))
     velocity_gaps = np.sqrt(edges.squared_distances(velocities))
     edges.sums[:, MOTION_STEP] = edges.sums[:, BORDER] * velocity_gaps
-    _weigh(edges.sums, colour_gaps, velocity_gaps)
-    nodes = np.hstack([sizes, velocities * sizes, colours * sizes])
+    distances = colour_gaps / AFFINITY_COLOUR + velocity_gaps / AFFINITY_VELOCITY
+    _weigh(edges.sums, distances + edges.sums[:, AFFINITY] / AFFINITY_STEP)
+    nodes = np.hstack([sizes, colours * sizes, velocities * sizes])
     return CellGraph(Graph(nodes, edges), seam)
 
 
-def _through_time(links: Edges, frame: CellFrame, earlier: CellFrame) -> Edges:
+def _through_time(links: Edges, frame: CellFrame, earlier: CellFrame) -> tuple[Edges, Floats]:
+    """The links with their sums, and the colour distance across each."""
     now, then, pixels = frame.cells, earlier.cells, links.sums[:, 0]
     differences = now.colours.take(links.firsts, 0) - then.colours.take(links.seconds, 0)
     gaps = np.sqrt(np.einsum("ij,ij->i", differences, differences))
     largest = np.maximum(now.sizes.take(links.firsts), then.sizes.take(links.seconds))
-    sums = np.zeros((len(pixels), 6), np.float32)
-    sums[:, CONTACT] = FLOW_LINK * pixels
-    sums[:, KEPT] = sums[:, CONTACT] * ((pixels == largest) & (gaps < UNCHANGED))
-    _weigh(sums, gaps, np.zeros_like(gaps))
-    return links._replace(sums=sums)
+    sums = np.zeros((len(pixels), EDGE_SUMS), np.float32)
+    sums[:, CONTACT] = pixels
+    sums[:, KEPT] = pixels * ((pixels == largest) & (gaps < UNCHANGED))
+    return links._replace(sums=sums), gaps
 
 
-def _weigh(sums: Floats, colour_gaps: Floats, velocity_gaps: Floats) -> None:
-    steps = sums[:, COLOUR_STEP] / sums[:, CONTACT]
-    distances = (
-        colour_gaps / AFFINITY_COLOUR + velocity_gaps / AFFINITY_VELOCITY + steps / AFFINITY_STEP
-    )
+def _weigh(sums: Floats, distances: Floats) -> None:
     sums[:, AFFINITY] = sums[:, CONTACT] * (WEAKEST_AFFINITY + np.exp(-np.minimum(distances, 30)))
 
 
@@ -92,8 +88,7 @@ def _spread(frames: Sequence[CellFrame], edges: Edges, colour_gaps: Floats) -> F
     sizes = np.concatenate([frame.cells.sizes for frame in frames])
     _, measured, texture, error = map(np.concatenate, zip(*(f.motion for f in frames), strict=True))
     hold = HOLD * sizes * (texture / sizes + TEXTURE_FLOOR) ** TEXTURE_POWER / (1 + error)
-    links = 2 * edges.sums[:, CONTACT] - edges.sums[:, BORDER]
-    weights = links * np.exp(-np.minimum(colour_gaps / SPREAD_COLOUR, 30))
+    weights = edges.sums[:, CONTACT] * np.exp(-np.minimum(colour_gaps / SPREAD_COLOUR, 30))
     totals = np.repeat(hold + edges.degrees(weights, len(sizes)), 2).reshape(-1, 2)
     held, velocities = hold[:, None] * measured, measured
     for _ in range(SPREAD_ROUNDS):

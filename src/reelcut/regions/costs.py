@@ -6,23 +6,27 @@ The exponents were chosen on BMS-26.
 
 import numpy as np
 
-from reelcut.regions.graph import Graph
+from reelcut.regions.graph import Edges, Graph
 from reelcut_kernels.regions import graphs
 from reelcut_kernels.regions.arrays import Floats
 
-# The sums on an edge. CONTACT counts links in space and along the flow, and AFFINITY weighs them.
-# BORDER counts those in space, across which the two STEPs are summed. KEPT counts the links
-# between cells that did not change from one frame to the next.
-CONTACT, AFFINITY, BORDER, MOTION_STEP, COLOUR_STEP, KEPT = range(6)
+# The sums on an edge. CONTACT counts links between pixels, in space and along the flow, and
+# AFFINITY weighs them. BORDER counts those in space, and MOTION_STEP adds up the jump in velocity
+# across them. KEPT counts the links between cells that did not change from frame to frame.
+CONTACT, AFFINITY, BORDER, MOTION_STEP, KEPT = range(5)
+EDGE_SUMS = 5
 
-# The sums on a node. A group of cells has SIZE, VELOCITY and COLOUR. A piece or region has SIZE,
-# VELOCITY, RIM (pixels on the frame's edge), HISTOGRAM, and then its PATH through time.
+# The sums on a node. A group of cells has SIZE, COLOUR and VELOCITY. A piece or a region has SIZE,
+# COLOUR, its square, the flow's ERROR, RIM (pixels on the frame's edge), HISTOGRAM and PATH.
 LEVELS = (8, 4, 4)
-SIZE, VELOCITY, COLOUR, RIM = 0, slice(1, 3), slice(3, 6), 3
-HISTOGRAM = slice(4, 4 + int(np.prod(LEVELS)))
+SIZE, COLOUR, VELOCITY = 0, slice(1, 4), slice(4, 6)
+COLOUR_SQUARE, ERROR, RIM = 4, 5, 6
+HISTOGRAM = slice(7, 7 + int(np.prod(LEVELS)))
 PATH = slice(HISTOGRAM.stop, None)
-# A path has these for every few frames: size, two of velocity, and size in the last of the frames.
+# For each moment a path has size, two sums of velocity, and the size in the moment's last frame.
 PATH_SUMS = 4
+# A moment is this many frames. Single frames did no better, and ten did worse.
+MOMENT_FRAMES = 5
 
 # Cells: the weight of colour against velocity, and a floor under their squared difference.
 CELL_COLOUR, CELL_FLOOR = 0.14, 0.05
@@ -30,52 +34,101 @@ CELL_COLOUR, CELL_FLOOR = 0.14, 0.05
 CELL_POWERS = (0.6, 0.3, 0.5)
 
 # Regions: the weight of the histograms against velocity, and a floor under their sum.
-REGION_COLOUR, REGION_FLOOR = 0.3, 0.02
-# The share of the motion difference taken moment by moment. The rest is on the overall drift.
-MOMENTARY = 0.5
-REGION_POWERS = (0.6, 0.3, 0.5)
-# The powers of the mean steps in motion and in colour across the border, and their floors.
-STEP_POWERS, STEP_FLOORS = (0.1, 0.15), (0.02, 1.0)
-# Two regions that both reach the frame's edge are likely both background.
-RIM_DISCOUNT = 0.3
+REGION_COLOUR, REGION_FLOOR = 0.42, 0.01
+REGION_POWERS = (0.8, 0.35, 0.42)
+# Between two things that both move, such as arm and body, a difference in motion matters less.
+BOTH_MOVING = 0.3
+# Motion counts in full once two regions spend this share of their time together.
+SHARED_TIME = 1 / 3
+# The power of the mean jump in velocity across the border, and a floor under that jump.
+STEP_POWER, STEP_FLOOR = 0.3, 0.02
+# Background reaches the frame's edge and most objects do not, so unlike pairs cost this more.
+ENCLOSURE = 0.5
+# A region that flows into one that follows it in time is the same thing, and costs this less.
+SUCCESSION = 1.5
+# Flow is guesswork on a plain surface. Two regions are one such if their colours vary by less than
+# a floor plus a share of the flow's squared error, and then their cost falls by this power.
+PLAIN_FLOOR, PLAIN_NOISE, PLAIN_POWER = 2.0, 1.5, 2.0
 
 
 def cell_costs(graph: Graph) -> Floats:
     """By mean colour and velocity, which are enough while groups are small."""
     means = graph.nodes[:, 1:] / graph.nodes[:, :1]
-    means[:, 2:] *= CELL_COLOUR
-    return _cost(graph, graph.edges.squared_distances(means) + CELL_FLOOR, 1.0, CELL_POWERS)
+    means[:, :3] *= CELL_COLOUR
+    difference = graph.edges.squared_distances(means) + CELL_FLOOR
+    return _cost(graph, _pair_sizes(graph), difference, CELL_POWERS)
 
 
 def region_costs(graph: Graph, frame_pixels: int) -> Floats:
     """By motion through time, colour histograms and the border. Sizes are shares of the whole."""
     nodes, edges = graph
-    sizes, whole = nodes[:, SIZE], float(nodes[:, SIZE].sum())
+    firsts, seconds, sums = edges
+    sizes, whole = nodes[:, SIZE].copy(), float(nodes[:, SIZE].sum())
+    paths = _paths(nodes)
+    together, motion = _compare_paths(paths, edges)
+    pair_sizes, succession = _pair_sizes(graph), _succession(graph, paths, together)
+    energies = np.einsum("nt,nkt,nkt->n", paths[:, 0], paths[:, 1:], paths[:, 1:]) / sizes
+    motion /= np.maximum(together, SHARED_TIME * pair_sizes) * (
+        1 + BOTH_MOVING * edges.least(energies)
+    )
     # Hellinger's distance is bounded, so no contrast outweighs a clear difference in motion.
     colour = edges.squared_distances(np.sqrt(nodes[:, HISTOGRAM] / sizes[:, None]))
-    difference = _motion_difference(graph) + REGION_COLOUR * colour + REGION_FLOOR
-    costs = _cost(graph, difference, whole, REGION_POWERS)
-    for step, power, floor in zip(
-        (MOTION_STEP, COLOUR_STEP), STEP_POWERS, STEP_FLOORS, strict=True
-    ):
-        costs += power * np.log(
-            (edges.sums[:, step] + 4 * floor) / (edges.sums[:, BORDER] + 1) + floor
-        )
+    difference = motion * (1 - succession) + REGION_COLOUR * colour + REGION_FLOOR
+    costs = _cost(graph, pair_sizes / whole, difference, REGION_POWERS)
+
+    steps = (sums[:, MOTION_STEP] + 4 * STEP_FLOOR) / (sums[:, BORDER] + 1)
+    costs += STEP_POWER * np.log(steps + STEP_FLOOR)
     rims = np.minimum(nodes[:, RIM] / np.sqrt(sizes * (whole / frame_pixels)), 1)
-    costs -= RIM_DISCOUNT * np.minimum(rims.take(edges.firsts), rims.take(edges.seconds))
-    return costs
+    costs += ENCLOSURE * np.abs(rims.take(firsts) - rims.take(seconds))
+    costs += PLAIN_POWER * np.log(np.minimum(_contrast(graph), 1))
+    return costs - SUCCESSION * succession
 
 
-def _cost(graph: Graph, difference: Floats, whole: float, powers: tuple[float, ...]) -> Floats:
+def succession_costs(graph: Graph) -> Floats:
+    """Near -1 where one region ends and flows into another that starts there, and else near 0."""
+    paths = _paths(graph.nodes)
+    return -_succession(graph, paths, _compare_paths(paths, graph.edges)[0])
+
+
+def _paths(nodes: Floats) -> Floats:
+    """(nodes, 3, moments): size and mean velocity."""
+    paths = nodes[:, PATH].reshape(len(nodes), -1, PATH_SUMS).transpose(0, 2, 1)[:, :3].copy()
+    paths[:, 1:] /= paths[:, :1] + 1e-6
+    return paths
+
+
+def _compare_paths(paths: Floats, edges: Edges) -> Floats:
+    compared = np.empty((2, len(edges.firsts)), np.float32)
+    graphs.compare_paths(paths, edges.firsts, edges.seconds, compared)
+    return compared
+
+
+def _succession(graph: Graph, paths: Floats, together: Floats) -> Floats:
+    nodes, edges = graph
+    areas = np.einsum("nt,nt->n", paths[:, 0], paths[:, 0]) / (nodes[:, SIZE] * MOMENT_FRAMES)
+    handed_on = np.minimum((edges.sums[:, CONTACT] - edges.sums[:, BORDER]) / edges.least(areas), 1)
+    return np.asarray(handed_on * (1 - together / _pair_sizes(graph)))
+
+
+def _contrast(graph: Graph) -> Floats:
+    """The variance of colour within and between two regions, over what noise would cause."""
+    nodes, edges = graph
+    means = nodes[:, : HISTOGRAM.start] / nodes[:, :1]
+    colours = means[:, COLOUR]
+    variances = np.maximum(means[:, COLOUR_SQUARE] - np.einsum("nk,nk->n", colours, colours), 0)
+    spread = edges.squared_distances(colours) + 0.01
+    spread += variances.take(edges.firsts) + variances.take(edges.seconds)
+    return spread / (PLAIN_FLOOR + PLAIN_NOISE * edges.least(means[:, ERROR]) ** 2)
+
+
+def _cost(graph: Graph, sizes: Floats, difference: Floats, powers: tuple[float, ...]) -> Floats:
     nodes, edges = graph
     contact = edges.sums[:, CONTACT].copy()
-    surfaces = edges.degrees(contact, len(nodes))
-    surface = np.minimum(surfaces.take(edges.firsts), surfaces.take(edges.seconds))
+    surfaces = edges.least(edges.degrees(contact, len(nodes)))
     size, affinity, share = powers
-    costs: Floats = 0.5 * np.log(difference) + size * np.log(_pair_sizes(graph) / whole)
-    costs -= affinity * np.log(edges.sums[:, AFFINITY] / contact) + share * np.log(
-        contact / surface
-    )
+    costs: Floats = 0.5 * np.log(difference) + size * np.log(sizes)
+    costs -= affinity * np.log(edges.sums[:, AFFINITY] / contact)
+    costs -= share * np.log(contact / surfaces)
     return costs
 
 
@@ -83,17 +136,3 @@ def _pair_sizes(graph: Graph) -> Floats:
     """Ward's nm / (n + m)."""
     inverse = 1 / graph.nodes[:, SIZE]
     return 1 / (inverse.take(graph.edges.firsts) + inverse.take(graph.edges.seconds))
-
-
-def _motion_difference(graph: Graph) -> Floats:
-    """Squared. Two that share little time are compared by their mean velocities instead."""
-    nodes, edges = graph
-    paths = nodes[:, PATH].reshape(len(nodes), -1, PATH_SUMS).transpose(0, 2, 1)[:, :3].copy()
-    paths[:, 1:] /= paths[:, :1] + 1e-6
-    sums = np.empty((4, len(edges.firsts)), np.float32)
-    graphs.compare_paths(paths, edges.firsts, edges.seconds, sums)
-    across, down, square = sums[1:] / (sums[0] + 1e-6)
-    together = MOMENTARY * square + (1 - MOMENTARY) * (across**2 + down**2)
-    apart = edges.squared_distances(nodes[:, VELOCITY] / nodes[:, :1])
-    shared = np.minimum(3 * sums[0] / _pair_sizes(graph), 1)
-    return np.asarray(apart + shared * (together - apart))

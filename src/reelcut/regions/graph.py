@@ -45,6 +45,10 @@ class Edges(NamedTuple):
         graphs.squared_distances(np.ascontiguousarray(rows), self.firsts, self.seconds, out)
         return out
 
+    def least(self, values: Floats) -> Floats:
+        """The lesser of the values at each edge's ends."""
+        return np.minimum(values.take(self.firsts), values.take(self.seconds))
+
     def degrees(self, weights: Floats, n_nodes: int) -> Floats:
         """Each node's sum of `weights` over its edges."""
         column = weights[:, None]

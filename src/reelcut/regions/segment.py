@@ -90,7 +90,7 @@ def iter_regions(
 def stream_regions(
     source: FrameSource, *, n_regions: int | None = None, method: Method = None, detail: float = 1.0
 ) -> Iterator[LabelledFrame]:
-    """Like `iter_regions`, with each frame's time, picture and flow. Options are checked at once."""
+    """Like `iter_regions`, with each frame's time, picture and flow."""
     _check_options(n_regions, method, detail)
     n_regions = None if n_regions is None else int(n_regions)
     if method is None:

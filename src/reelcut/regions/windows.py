@@ -21,13 +21,15 @@ STRIDE_BLOCKS = 2
 # What is settled counts for this much less after each stride, and is dropped after these moments.
 FADING, REMEMBERED_MOMENTS = 0.7, 16
 # With no count, merging stops at this cost for one block...
-LIMIT = -1.05
+LIMIT = -2.0
 # ...plus this for each e-fold of the frames in view, since differences in motion accumulate.
-LIMIT_GROWTH = 0.2
+LIMIT_GROWTH = 0.05
 # Ending a settled region's id by merging it with another costs this much extra.
 LOYALTY = 0.5
 # A piece continues an earlier one for certain if this share of its seam is unchanged.
 STILL = 0.9
+# Past this degree of succession, a region carries on the id of the one that it follows.
+SUCCESSOR = 0.5
 # The share of nodes whose edges one round considers.
 PACE = 0.15
 
@@ -117,7 +119,13 @@ class Window:
         n_frames = float(graph.nodes[:, 0].sum()) / frame_pixels
         limit = LIMIT + LIMIT_GROWTH * math.log(max(n_frames / 10, 1)) - math.log(self.detail)
         limit = math.inf if self.n_regions else limit
-        return merge(graph.grouped(forced), prices, excess, pace=PACE, limit=limit)[1].take(forced)
+        graph, regions = merge(graph.grouped(forced), prices, excess, pace=PACE, limit=limit)
+        if not whole_clip:  # An object keeps its id however sharply it turns.
+            _, lasting = merge(
+                graph, costs.succession_costs, lambda g: len(g.nodes), pace=PACE, limit=-SUCCESSOR
+            )
+            regions = lasting.take(regions)
+        return regions.take(forced)
 
 
 def _last_sizes(nodes: Floats) -> Floats:
