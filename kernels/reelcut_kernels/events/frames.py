@@ -25,20 +25,33 @@ def step_products(frames: Singles, out: Floats) -> None:
 
 
 @kernel(fastmath=True)
-def remove_spikes(frames: Singles, limit: float) -> None:
-    """Replace each frame whose squared distance to both neighbours is far above theirs.
+def remove_blips(frames: Singles, longest: int, limit: float, edges: NDArray[np.bool_]) -> None:
+    """Overwrite each run of up to `longest` outlying frames with the frame before, and mark it.
 
-    It has to pass theirs by `limit`. The frame before takes its place.
+    A frame is outlying if its squared distances to the frames on both sides of the run pass
+    `limit` plus four times theirs to each other. `edges` is set at the run's start and end.
     """
-    for t in range(1, len(frames) - 1):
-        before = after = across = 0.0
-        for j in range(frames.shape[1]):
-            before += (frames[t, j] - frames[t - 1, j]) ** 2
-            after += (frames[t, j] - frames[t + 1, j]) ** 2
-            across += (frames[t + 1, j] - frames[t - 1, j]) ** 2
-        if min(before, after) > limit + 4 * across:
-            for j in range(frames.shape[1]):
-                frames[t, j] = frames[t - 1, j]
+    for start in range(1, len(frames) - 1):
+        if _distance(frames, start, start - 1) <= limit:
+            continue
+        for end in range(start + 1, min(start + longest + 1, len(frames))):
+            least = np.inf
+            for t in range(start, end):
+                least = min(least, _distance(frames, t, start - 1), _distance(frames, t, end))
+            if least > limit + 4 * _distance(frames, start - 1, end):
+                edges[start] = edges[end] = True
+                for t in range(start, end):
+                    for j in range(frames.shape[1]):
+                        frames[t, j] = frames[start - 1, j]
+                break
+
+
+@kernel(fastmath=True)
+def _distance(frames: Singles, first: int, second: int) -> float:
+    total = 0.0
+    for j in range(frames.shape[1]):
+        total += (frames[first, j] - frames[second, j]) ** 2
+    return total
 
 
 @kernel(fastmath=True)

@@ -57,24 +57,33 @@ def add_contrasts(vectors: Singles, starts: Indices, widths: Indices, out: Float
 
 
 @kernel(fastmath=True)
-def central_frames(
-    vectors: Singles, edges: Indices, means: Floats, nearest: Indices, spreads: Floats
-) -> None:
-    """Find each segment's frame nearest to its mean, and the mean squared distance to the mean.
-
-    Of frames that are equally near, the one nearest to the middle wins.
-    """
+def distances_to_means(vectors: Singles, edges: Indices, means: Floats, out: Floats) -> None:
+    """Each frame's squared distance to its segment's mean, over the columns that `means` has."""
     for i in range(len(means)):
-        start, end = edges[i], edges[i + 1]
-        least, total = np.inf, 0.0
-        for t in range(start, end):
-            distance = 0.0
+        for t in range(edges[i], edges[i + 1]):
+            total = 0.0
             for j in range(means.shape[1]):
-                distance += (vectors[t, j] - means[i, j]) ** 2
-            total += distance
-            if distance < least or (distance == least and 2 * t <= start + end):
-                least, nearest[i] = distance, t
-        spreads[i] = total / (end - start)
+                total += (vectors[t, j] - means[i, j]) ** 2
+            out[t] = total
+
+
+@kernel()
+def typical_frames(
+    distances: Floats, depths: Indices, edges: Indices, limits: Floats, out: Indices
+) -> None:
+    """Of each segment's frames within its limit, the least deep, nearest and most central one."""
+    for i in range(len(out)):
+        start, end = edges[i], edges[i + 1]
+        best = -1
+        for t in range(start, end):
+            if distances[t] > limits[i]:
+                continue
+            if best < 0 or depths[t] < depths[best]:
+                best = t
+            elif depths[t] == depths[best]:
+                tied = distances[t] == distances[best] and 2 * t <= start + end
+                best = t if tied or distances[t] < distances[best] else best
+        out[i] = best
 
 
 @kernel(fastmath=True)

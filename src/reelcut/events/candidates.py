@@ -12,6 +12,7 @@ Indices = NDArray[np.int64]
 
 PER_EVENT = 4  # More candidates than these two allow changed no score.
 SPARE = 150
+BLIP_SCORE = 1.5  # Given a count, an outlier's edges rank above noise and below any change.
 
 _BLOCK_FRAMES = 4096  # A block's merging stays in the cache.
 
@@ -22,6 +23,7 @@ class Candidates(NamedTuple):
     heights: NDArray[np.float32]
     """The Ward cost at which neighbour-only merging removes it."""
     jumps: NDArray[np.float32]
+    """The embedding's jump scores, with outliers put back."""
 
     def edges(self, start: int, end: int, n_events: int) -> Indices:
         """`start`, `end` and the frames between them worth trying for about `n_events`."""
@@ -43,7 +45,7 @@ def find_candidates(embedding: Embedding, weights: NDArray[np.float64]) -> Candi
         ranked = np.maximum.accumulate(paid[::-1]) * np.linspace(1, 1.01, len(paid))
         heights[start + order[::-1]] = ranked
     heights[_BLOCK_FRAMES:count:_BLOCK_FRAMES] = np.inf  # These were never put to the test.
-    return Candidates(heights, embedding.jumps)
+    return Candidates(heights, np.where(embedding.blips, np.float32(BLIP_SCORE), embedding.jumps))
 
 
 def highest(values: NDArray[np.float32], count: int) -> Indices:

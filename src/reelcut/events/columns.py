@@ -17,6 +17,7 @@ class Columns:
     Attributes:
         varying: (P,), false for constant columns, which read as 0.
         shares: (P,), each column's share of the total variance.
+        correlations: (P,), each column's correlation with itself a frame later.
     """
 
     def __init__(self, values: NDArray[Any]) -> None:
@@ -32,12 +33,15 @@ class Columns:
 
         self._mean = np.zeros(self.n_columns)
         self._gain = np.ones(self.n_columns)
-        mean, scatter = np.zeros(self.n_columns), np.zeros(self.n_columns)
+        mean, scatter, steps = np.zeros((3, self.n_columns))
         for start, chunk in self.chunks():  # Chan's update, which never cancels.
             own, share = chunk.mean(axis=0), len(chunk) / (start + len(chunk))
             chunk -= own
+            moves = np.diff(chunk, axis=0)
+            steps += np.einsum("ij,ij->j", moves, moves) * (len(chunk) / max(len(moves), 1))
             scatter += np.einsum("ij,ij->j", chunk, chunk) + (own - mean) ** 2 * start * share
             mean += (own - mean) * share
+        self.correlations = 1 - steps / np.where(self.varying, 2 * scatter, 1)
         deviation = np.sqrt(scatter / self.n_frames)
         self._mean, self._gain = mean, 1 / np.where(self.varying, deviation, np.inf)
         variance = (deviation * (radius / (radius[self.varying].max(initial=0) or 1))) ** 2

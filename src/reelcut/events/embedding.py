@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from reelcut.events.columns import Columns
 from reelcut.events.jumps import jump_scores
-from reelcut_kernels.events.frames import landmark_similarities, remove_spikes, step_products
+from reelcut_kernels.events.frames import landmark_similarities, remove_blips, step_products
 
 Singles = NDArray[np.float32]
 Floats = NDArray[np.float64]
@@ -27,7 +27,8 @@ LOOK_BANDWIDTH = 2.0  # In total variances, which makes it the mean squared dist
 MOTION_BANDWIDTH = 8.0  # The same, in variances that the log energy of white noise has.
 MOTION_LAGS = (1, 4)  # Two lags tell a faster rhythm from a larger one.
 QUIET_SHARE = 0.05  # Motion below this share of the usual energy counts as none.
-SPIKE_RATIO = 10.0  # A lone frame this many mean squared steps away is an outlier, not an event.
+BLIP_FRAMES = 2  # So few frames that come and go are outliers, not an event,
+BLIP_RATIO = 15.0  # if their squared distance is this many upper quartiles of the squared steps.
 
 _AXIS_BLOCKS = 2048
 _CHUNK_ROWS = 2048
@@ -40,6 +41,13 @@ class Embedding(NamedTuple):
     """(K, 32): LOOK, then MOTION. In each, inner products approximate a similarity in 0-1."""
     jumps: Singles
     """(K + 1,): how far each frame's step from the one before stands out."""
+    blips: NDArray[np.bool_]
+    """(K + 1,): the starts and ends of outliers, which `vectors` and `jumps` leave out."""
+
+    def between(self, start: int, end: int) -> "Embedding":
+        """A view of some frames."""
+        edges = slice(start, end + 1)
+        return Embedding(self.vectors[start:end], self.jumps[edges], self.blips[edges])
 
 
 def by_column(views: Floats) -> Floats:
@@ -49,11 +57,7 @@ def by_column(views: Floats) -> Floats:
 
 def embed(columns: Columns, *, one_unit: bool) -> Embedding:
     """Embed (K, P) features in O(K P) time. `one_unit` says that their scales are comparable."""
-    # Standardising suits mixed units and ruins principal components, so both get half a say.
-    shares = columns.shares
-    if not one_unit:
-        shares = (shares + columns.varying / max(columns.varying.sum(), 1)) / 2
-    scales = np.sqrt(shares)
+    scales = np.sqrt(columns.shares if one_unit else _mixed_shares(columns))
     axes = _principal_axes(columns, scales).astype(np.float32)
     points = np.empty((columns.n_frames, axes.shape[1]), np.float32)
     products = np.zeros((columns.n_frames, 3))
@@ -64,7 +68,9 @@ def embed(columns: Columns, *, one_unit: bool) -> Embedding:
     jumps = jump_scores(products)
 
     step_products(points, products)
-    remove_spikes(points, SPIKE_RATIO * products[:, 0].mean())
+    blips = np.zeros(len(jumps), np.bool_)
+    remove_blips(points, BLIP_FRAMES, BLIP_RATIO * np.quantile(products[:, 0], 0.75) + 1e-9, blips)
+    jumps[blips] = 0
     variance = np.einsum("ij,ij->", points, points, dtype=float) / len(points)
     points /= np.float32(np.sqrt(LOOK_BANDWIDTH * variance) or 1)
 
@@ -72,7 +78,19 @@ def embed(columns: Columns, *, one_unit: bool) -> Embedding:
     marks = _landmark_frames(points)
     _add_similarities(lambda frames: points[frames], marks, vectors[:, LOOK])
     _add_similarities(_motion_energies(points[:, :N_MOVING_COMPONENTS]), marks, vectors[:, MOTION])
-    return Embedding(vectors, jumps)
+    return Embedding(vectors, jumps, blips)
+
+
+def _mixed_shares(columns: Columns) -> Floats:
+    """Each column's share of the variance, where their units may differ.
+
+    Standardising suits mixed units and ruins principal components, so each gets half a say.
+    But a column that is mere noise gains little from being large.
+    """
+    even = columns.varying / max(columns.varying.sum(), 1)
+    lasting = np.maximum(columns.correlations - 3 / np.sqrt(columns.n_frames), 0)
+    shares: Floats = even + np.minimum(columns.shares, even + lasting)
+    return shares / (shares.sum() or 1)
 
 
 def _principal_axes(columns: Columns, scales: Floats) -> Floats:

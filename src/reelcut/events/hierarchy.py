@@ -6,23 +6,19 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from reelcut.errors import check_count
 from reelcut.events.candidates import union
 from reelcut.events.embedding import LOOK, Embedding
 from reelcut.events.noise import Noise, boundary_scores
-from reelcut.events.options import check_count
 from reelcut.events.search import Search
 from reelcut.events.spacing import Spacing
+from reelcut.events.summary import summarise
 from reelcut.threads import one_core
 from reelcut_kernels.events.frames import window_contrasts
-from reelcut_kernels.events.segments import central_frames, group_segments, segment_means
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
-ALIKE_SHARE = 0.2  # Events are alike within this share of their squared distance to a neighbour,
-ALIKE_ERRORS = 3.0  # or within this many squared standard errors of their means.
-
-_GROUPS_REMEMBERED = 2048  # Keeps grouping linear in the number of events.
 _CHANGE_WIDTH = 50  # Frames: at most two seconds on each side.
 
 
@@ -63,12 +59,19 @@ class Hierarchy:
         """The largest count that the minimum length allows."""
         return self.spacing.max_events
 
-    def cut(self, n_events: int) -> Level:
-        """The best `n_events` events, in O(K) time."""
+    def cut(self, n_events: int, entries: Indices | None) -> Level:
+        """The best `n_events` events, in O(K) time. `entries` are the timeline's."""
         check_count("n_events", n_events)
         self.spacing.check_room(n_events)
-        with one_core():
-            return self._describe(self._boundaries(int(n_events)))
+        boundaries = self._boundaries(int(n_events))
+        edges = union([0, self.n_frames], boundaries)
+        scores = boundary_scores(self.embedding, self.noise.weights, edges)
+        scores += np.isin(boundaries, self.shots)
+        strengths = scores / (1 + scores)
+        key_frames, groups = summarise(self.embedding.vectors, self.weights, edges, entries)
+        return Level(
+            boundaries=boundaries, strengths=strengths, key_frames=key_frames, groups=groups
+        )
 
     def change(self) -> NDArray[np.float32]:
         """For each frame, how much the frames from it on differ from those before, in 0-1."""
@@ -96,23 +99,3 @@ class Hierarchy:
             return np.sort(chosen)
         spacing = self.uncut_spacing if n_events <= self.n_automatic else self.spacing
         return self.search.improve(chosen, np.intersect1d(chosen, self.shots), spacing)
-
-    def _describe(self, boundaries: Indices) -> Level:
-        vectors, edges = self.embedding.vectors, union([0, self.n_frames], boundaries)
-        means, lengths = segment_means(vectors, edges), np.diff(edges)
-        scores = boundary_scores(self.embedding, self.noise.weights, edges, means)
-        scores += np.isin(boundaries, self.shots)
-
-        key_frames, spreads = np.empty(len(means), np.int64), np.empty(len(means))
-        central_frames(vectors, edges, means[:, LOOK].copy(), key_frames, spreads)
-
-        means *= np.sqrt(self.weights)
-        contrasts = np.pad((np.diff(means, axis=0) ** 2).sum(axis=1), 1, constant_values=np.inf)
-        radii = ALIKE_SHARE * np.minimum(contrasts[:-1], contrasts[1:])
-        errors = ALIKE_ERRORS * (spreads * self.weights[0] + 1) / lengths
-        groups = np.empty(len(means), np.int64)
-        group_segments(means, errors, radii, np.empty(_GROUPS_REMEMBERED, np.int64), groups)
-        strengths = scores / (1 + scores)
-        return Level(
-            boundaries=boundaries, strengths=strengths, key_frames=key_frames, groups=groups
-        )

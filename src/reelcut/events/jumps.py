@@ -1,5 +1,7 @@
 """Find steps from one frame to the next that stand out from the motion around them."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,7 @@ Singles = NDArray[np.float32]
 SMALL_STEP = 0.07  # In total variances. A glitch below this is no jump, however calm its setting.
 RIDGE = 0.1  # Sets how much of a step is left when its neighbours point the same way.
 MIN_SPREAD = 0.3  # Wide white noise has almost equal steps, and must not make small ones count.
+FREE_STEPS = 1000  # Among more steps than this, a turn has to stand out further.
 LEAP = 10.0  # A squared step this many times its neighbours' is rare in noise of any width.
 LEAP_SIDE = 6  # How many neighbours on each side that is.
 MAX_LEAP = 6.0  # Beyond this, a leap is certain, and only the size of the change should matter.
@@ -50,6 +53,8 @@ def _turns(steps: Singles, sample: slice) -> Singles:
     # The mean takes over for sparse features, most of whose steps are 0.
     spread = max(1.48 * np.median(deviations), 0.75 * deviations.mean(), MIN_SPREAD)
     turns: Singles = np.log((novel + SMALL_STEP) / (around + SMALL_STEP)) / spread
+    # More steps give more chances, and the largest of n normal scores is about sqrt(2 ln n).
+    turns -= max(math.sqrt(2 * math.log(len(turns))) - math.sqrt(2 * math.log(FREE_STEPS)), 0)
     turns[[0, -1]] = 0  # With one neighbour, an outlier looks like a turn.
     return turns
 

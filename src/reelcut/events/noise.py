@@ -1,26 +1,41 @@
 """Choose the count: raise the price of a cut until noise alone could not pay it."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.events.candidates import Candidates
-from reelcut.events.embedding import Embedding, by_column
-from reelcut.events.prices import MOTION_MEMORY, fair_prices
+from reelcut.events.candidates import SPARE, Candidates, union
+from reelcut.events.embedding import LOOK, Embedding, by_column
+from reelcut.events.prices import (
+    LEAST_VARIANCES,
+    MOTION_MEMORY,
+    Residue,
+    fair_prices,
+    measure_residue,
+    scatter,
+    strict_prices,
+)
 from reelcut_kernels.events.partition import penalised_cuts
 from reelcut_kernels.events.segments import segment_means
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
-SURE_PRICE = 1.5  # Cuts that pay less than this many prices could be flukes.
 SURE_JUMP = 2.5  # The jump score that pays for a cut on its own.
 
-_FIRST_SHARE = 0.5  # Of the mean squared step, what is taken for noise at first.
+# In prices of a cut. Chosen so that simulated noise gives no false cuts.
+SURE_PRICE = 1.5  # A cut that pays less could be a fluke.
+CLEAR_PRICE = 4.0  # A cut that pays this stays, even where the noise is above the average.
+NOISIER = 1.5  # Between clear cuts, noise this far above the average is judged on its own.
+DOMINANCE = 10.0  # Up to a clear price, a cut must also pay 1 / this of the mean that cuts pay.
+
+_FIRST_SHARE = 0.5  # The first price errs low, since prices mostly rise.
 _MAX_RISE = 2.5  # A round raises a price by no more than this, so as not to skip a level.
-_MAX_ROUNDS = 40
+_MAX_ROUNDS = 100
+_STEP_SAMPLE = 2048
 
 
 class Noise(NamedTuple):
@@ -34,59 +49,109 @@ class Noise(NamedTuple):
     """For LOOK and MOTION, the variance within events."""
 
 
+class _Level(NamedTuple):
+    edges: Indices
+    paid: Floats
+    residue: Residue
+
+
+def white_variances(vectors: NDArray[np.float32]) -> Floats:
+    """For LOOK and MOTION, the variance that white noise with the usual steps would have."""
+    _, steps = scatter(vectors, np.array([0, len(vectors)]))
+    frames = np.random.default_rng(0).integers(len(vectors), size=_STEP_SAMPLE)
+    moves = vectors[frames, LOOK] - vectors[frames - 1, LOOK]
+    # Boundaries inflate the mean. The median of squared noise is over a third of its mean.
+    robust = 3 * float(np.median((moves**2).sum(axis=1))) / 2
+    return np.minimum(steps, [robust + LEAST_VARIANCES[0], np.inf])
+
+
+def measure_noise(embedding: Embedding, candidates: Candidates, white: Floats) -> Noise:
+    """Find the price of a cut, and the cuts that pay it. `white` is from `white_variances`."""
+    surprise = math.log(len(embedding.vectors) + 3)
+    prices = _FIRST_SHARE * surprise * white * np.array([1, MOTION_MEMORY])
+    expected = int(np.count_nonzero(candidates.heights > surprise)) + 1
+    level = _settle(embedding, candidates, prices, expected, may_fall=True)
+    weights, edges = by_column(1 / level.paid), level.edges[[0, -1]]
+    if _has_sure_cut(embedding, level):
+        edges = _without_flukes(embedding, weights, _settle_locally(embedding, candidates, level))
+    return Noise(edges, weights, level.residue.variances)
+
+
 def paying_edges(
-    embedding: Embedding,
-    weights: Floats,
-    edges: Indices,
-    price: float = 1,
-    free: Indices | None = None,
+    embedding: Embedding, weights: Floats, edges: Indices, price: float | Floats = 1
 ) -> Indices:
-    """The best subset of `edges` at `price` a cut, less what its jump pays. `free` ones stay."""
+    """The best subset of `edges` at `price` a cut, less what its jump pays."""
     penalties = price - embedding.jumps[edges].astype(float) / SURE_JUMP
-    if free is not None:
-        penalties[np.searchsorted(edges, free)] = -1  # No cut lowers the gain.
     return penalised_cuts(embedding.vectors, weights, edges, penalties)
 
 
-def measure_noise(embedding: Embedding, candidates: Candidates, steps: Floats) -> Noise:
-    """Cut at a price, measure the noise within the events, and set the price from that, in turn.
-
-    The first price is that of white noise with the sequence's mean squared `steps`. Steps at
-    boundaries inflate it, so it may fall at first. Correlated noise makes it rise until the events
-    are long enough to show that the correlation has ended, or until one event is left.
-    """
-    count = len(embedding.vectors)
-    tries = math.log(count + 3)
-    prices = _FIRST_SHARE * tries * steps * np.array([1, MOTION_MEMORY])
-    risen = np.zeros(2, np.bool_)
-    n_events = int(np.count_nonzero(candidates.heights > tries)) + 1
-    for _ in range(_MAX_ROUNDS):
-        paid = prices
-        edges = paying_edges(embedding, by_column(1 / paid), candidates.edges(0, count, n_events))
-        n_events, fair = len(edges) - 1, fair_prices(embedding.vectors, edges)
-        falls = ~risen & (fair.usual < 0.7 * paid)
-        rises = fair.usual > 1.03 * paid
-        if not (falls.any() or (rises.any() and n_events > 1)):
-            break
-        prices = np.where(falls | rises, np.minimum(fair.usual, _MAX_RISE * paid), paid)
-        risen |= rises
-    weights = by_column(1 / paid)
-    sure = paying_edges(embedding, by_column(1 / np.maximum(fair.strict, paid)), edges, SURE_PRICE)
-    # Noise now and then pays for a cut, just. Several such cuts beside sure ones are no accident.
-    extra = _profit(embedding, weights, edges) - _profit(embedding, weights, sure)
-    return Noise(
-        edges if len(sure) > 2 and extra > SURE_PRICE - 1 else sure, weights, fair.variances
-    )
-
-
-def boundary_scores(embedding: Embedding, weights: Floats, edges: Indices, means: Floats) -> Floats:
+def boundary_scores(embedding: Embedding, weights: Floats, edges: Indices) -> Floats:
     """What each inner edge gains between its neighbours, in prices of a cut."""
     lengths = np.diff(edges).astype(float)
-    gains = np.diff(means, axis=0) ** 2 @ weights / (1 / lengths[:-1] + 1 / lengths[1:])
+    changes = np.diff(segment_means(embedding.vectors, edges), axis=0)
+    gains = np.einsum("ij,ij,j->i", changes, changes, weights) / (
+        1 / lengths[:-1] + 1 / lengths[1:]
+    )
     scores: Floats = gains + embedding.jumps[edges[1:-1]] / SURE_JUMP
     return scores
 
 
-def _profit(embedding: Embedding, weights: Floats, edges: Indices) -> float:
-    gain = np.diff(edges) @ segment_means(embedding.vectors, edges) ** 2 @ weights
-    return float(gain + embedding.jumps[edges].sum(dtype=float) / SURE_JUMP - len(edges))
+def _settle(
+    embedding: Embedding, candidates: Candidates, prices: Floats, n_events: int, *, may_fall: bool
+) -> _Level:
+    """Cut at some prices, measure the noise within the events, and set the prices, in turn.
+
+    Correlated noise makes them rise until the events are long enough to show that the
+    correlation has ended, or until one event is left. Once a price has risen, it never falls.
+    """
+    count, free = len(embedding.vectors), np.full(2, may_fall)
+    for _ in range(_MAX_ROUNDS):
+        paid, expected = prices, n_events
+        edges = paying_edges(embedding, by_column(1 / paid), candidates.edges(0, count, expected))
+        n_events, residue = len(edges) - 1, measure_residue(embedding.vectors, edges)
+        fair = fair_prices(residue)
+        if n_events > 2 * expected + SPARE // 4:
+            continue  # There were too few candidates.
+        falls, rises = free & (fair < 0.7 * paid), fair > 1.03 * paid
+        if not (falls.any() or (rises.any() and n_events > 1)):
+            break
+        prices = np.where(falls | rises, np.minimum(fair, _MAX_RISE * paid), paid)
+        free &= ~rises
+    return _Level(edges, paid, residue)
+
+
+def _settle_locally(embedding: Embedding, candidates: Candidates, level: _Level) -> Indices:
+    """Let the prices rise between clear cuts, since some events are noisier than others."""
+    clear = paying_edges(embedding, by_column(1 / level.paid), level.edges, CLEAR_PRICE)
+    kept = [clear]
+    for first, last in pairwise(np.searchsorted(level.edges, clear).tolist()):
+        if last - first == 1:
+            continue
+        start, end = level.edges[first], level.edges[last]
+        part = embedding.between(start, end)
+        own = Candidates(*(scores[start : end + 1] for scores in candidates))
+        local = _settle(part, own, level.paid, last - first, may_fall=False)
+        if (local.paid < NOISIER * level.paid).all() or _has_sure_cut(part, local):
+            kept.append(start + local.edges)
+    return union(*kept)
+
+
+def _has_sure_cut(embedding: Embedding, level: _Level) -> bool:
+    """Whether any cut stands when every doubt counts against it. If none does, all is noise."""
+    if len(level.edges) == 2:
+        return False
+    strict = strict_prices(embedding.vectors, level.residue, level.paid)
+    return len(paying_edges(embedding, by_column(1 / strict), level.edges, SURE_PRICE)) > 2
+
+
+def _without_flukes(embedding: Embedding, weights: Floats, edges: Indices) -> Indices:
+    """Noise now and then pays for a cut, just. Several such cuts are no accident."""
+
+    def profit(chosen: Indices) -> float:
+        gain = np.diff(chosen) @ segment_means(embedding.vectors, chosen) ** 2 @ weights
+        return float(gain + embedding.jumps[chosen].sum(dtype=float) / SURE_JUMP - len(chosen))
+
+    mean = boundary_scores(embedding, weights, edges).sum() / max(len(edges) - 2, 1)
+    edges = paying_edges(embedding, weights, edges, np.clip(mean / DOMINANCE, 1, CLEAR_PRICE))
+    sure = paying_edges(embedding, weights, edges, SURE_PRICE)
+    return edges if profit(edges) - profit(sure) > SURE_PRICE - 1 else sure

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.events.candidates import union
-from reelcut.events.embedding import LOOK, MOTION
+from reelcut.events.embedding import BLIP_FRAMES, LOOK, MOTION
 from reelcut_kernels.events.segments import add_contrasts, add_scatter
 
 Singles = NDArray[np.float32]
@@ -16,59 +16,92 @@ Indices = NDArray[np.int64]
 
 # Chosen so that simulated noise stays one event.
 SURPRISE = 0.6  # Noise passes the price with a chance of about (independent frames) ** -this.
+UNCUT_SURPRISE = 2.0  # The same for the test of whether anything happens at all,
+UNCUT_SHARE = 0.43  # whose price is this share of that bound.
 SHORT_EVENT = 8.0  # In events of this length, correlation cannot be measured: the price doubles.
 MEAN_BIAS = 4.0  # Removing a mean from L frames hides about this / L of their correlation.
 MOTION_MEMORY = 2.5  # Long-run over plain variance, for the motion energy of rough noise.
-SMOOTH_MARGIN = 1.5  # An AR(1) fit finds only part of the memory of smooth noise's motion energy.
+HIDDEN_RANGE = (1.5, 5.0)  # How much of white and of correlated noise the cuts fitted to it hide.
 
 # Chosen on labelled recordings, whose activity varies at every scale.
 SALIENCE = 0.43  # See `fair_prices`.
 HORIZON = 2000  # Frames. Beyond this, a longer sequence gets more events, not longer ones.
 
-_LEAST_VARIANCES = np.array([1e-11, 1e-2])  # For LOOK, rounding errors; for MOTION, stillness.
-_BLIP_FRAMES = 2  # A segment this short counts as noise in the one before.
+LEAST_VARIANCES = np.array([1e-11, 1e-2])  # For LOOK, rounding errors; for MOTION, stillness.
 _CONTRAST_SAMPLE = 4096
 
 
-class Prices(NamedTuple):
-    """Each is a pair, for LOOK and MOTION."""
+class Residue(NamedTuple):
+    """What varies within some segments. Arrays are pairs, for LOOK and MOTION."""
 
-    usual: Floats
-    strict: Floats
-    """Also allows for noise so smooth that its motion swells and fades by chance."""
+    n_frames: int
+    length: float
+    """The mean over frames of their segment's length."""
     variances: Floats
-    """Within the events."""
+    steps: Floats
+    """Half the mean squared step from frame to frame."""
+    long_run: Floats
+    """(D, D): the covariance of what a cut in the middle of a segment gains."""
+    growth: float
+    """How much more LOOK gains from a cut between thirds of a segment than between ninths."""
 
+    def largest_gain(self, view: int, level: float, surprise: float = SURPRISE) -> float:
+        """The most that a cut gains in Gaussian noise, if it gains `level` on average.
 
-def fair_prices(vectors: Singles, edges: Indices) -> Prices:
-    """The prices that follow from the noise between `edges`, in O(K D) time."""
-    count = len(vectors)
-    edges = union([0], edges[:-1][np.diff(edges) > _BLIP_FRAMES], [count])
-    length = float(np.square(np.diff(edges), dtype=float).sum()) / count
-    variances, steps = scatter(vectors, edges)
-    coarse, fine = _long_run_covariance(vectors, edges, 1), _long_run_covariance(vectors, edges, 3)
-    measured = _by_view(coarse.diagonal())
-
-    def price(view: int, level: float) -> float:
+        The bound is that of Laurent and Massart (2000).
+        """
         columns = (LOOK, MOTION)[view]
-        tries = count * variances[view] / max(level, measured[view])
-        return level * _largest_gain(coarse[columns, columns], tries)
+        shares = np.maximum(np.linalg.eigvalsh(self.long_run[columns, columns]), 1e-30)
+        memory = max(level, shares.sum()) / self.variances[view]
+        shares /= shares.sum()
+        # A long sequence is held to a smaller chance, so as to give no more false cuts.
+        odds = surprise * math.log(self.n_frames * max(self.n_frames / HORIZON, 1) / memory + 3)
+        return level * float(1 + 2 * math.sqrt(odds * (shares @ shares)) + 2 * odds * shares[-1])
 
-    # Short segments hide slow noise from the contrasts, so also fit AR(1) to the steps, and
-    # carry on some of the contrasts' growth from a ninth of a segment to a third.
-    bias = MEAN_BIAS / (length + MEAN_BIAS - 1)
-    decay = (steps[0] / variances[0] - bias) / max(1 - bias, 1e-9)
-    decay = max(decay, math.sqrt(3) / length)  # A cut in a random walk gains L² / 3 steps.
-    level = max(measured[0], variances[0], _autoregressive_level(steps[0], decay))
-    growth = max(measured[0] / _by_view(fine.diagonal())[0], 1)
-    look = price(0, level) * math.sqrt(growth) * (1 + (SHORT_EVENT / length) ** 2)
+    def autoregressive_level(self, view: int) -> float:
+        """What a cut gains on average in AR(1) noise with this variance and these steps."""
+        bias = MEAN_BIAS / (self.length + MEAN_BIAS - 1)
+        decay = (self.steps[view] / self.variances[view] - bias) / max(1 - bias, 1e-9)
+        # No noise is slower than a random walk, in which a cut gains L² / 3 squared steps.
+        decay = min(max(decay, math.sqrt(3) / self.length), 1)
+        return float(self.steps[view] * (2 - decay) / decay**2)
 
+
+def measure_residue(vectors: Singles, edges: Indices) -> Residue:
+    """Measure what varies between `edges`, in O(K D) time."""
+    count = len(vectors)
+    # The shortest segments count as noise in the one before.
+    edges = union([0], edges[:-1][np.diff(edges) > BLIP_FRAMES], [count])
+    length = float(np.square(np.diff(edges), dtype=float).sum()) / count
+    coarse, fine = (_long_run_covariance(vectors, edges, shrink) for shrink in (1, 3))
+    growth = _by_view(coarse.diagonal())[0] / _by_view(fine.diagonal())[0]
+    return Residue(count, length, *scatter(vectors, edges), coarse, max(growth, 1))
+
+
+def fair_prices(residue: Residue) -> Floats:
+    """For LOOK and MOTION, what a cut must gain if `residue` is noise."""
+    measured, variances = _by_view(residue.long_run.diagonal()), residue.variances
+    # Short segments hide slow noise, so take the worst estimate and carry on some of its growth.
+    look = residue.largest_gain(0, max(measured[0], variances[0], residue.autoregressive_level(0)))
+    look *= math.sqrt(residue.growth) * (1 + (SHORT_EVENT / residue.length) ** 2)
     # Noise has steady motion, but real activity has no noise level. There a cut must gain a share
     # of the geometric mean of what a cut within an event gains and what all cuts could.
-    salient = SALIENCE * math.sqrt(measured[1] * min(count, HORIZON) * variances[1])
-    motion = max(price(1, MOTION_MEMORY * variances[1]), salient)
-    smooth = price(1, SMOOTH_MARGIN * _autoregressive_level(steps[1], steps[1] / variances[1]))
-    return Prices(np.array([look, motion]), np.array([look, max(motion, smooth)]), variances)
+    salient = SALIENCE * math.sqrt(measured[1] * min(residue.n_frames, HORIZON) * variances[1])
+    return np.array([look, max(residue.largest_gain(1, MOTION_MEMORY * variances[1]), salient)])
+
+
+def strict_prices(vectors: Singles, residue: Residue, paid: Floats) -> Floats:
+    """The `paid` prices, raised in case the sequence is nothing but noise.
+
+    Cuts hide some of the noise that they were fitted to, and the motion of smooth noise swells
+    and fades by chance.
+    """
+    whole = measure_residue(vectors, np.array([0, len(vectors)]))
+    look = UNCUT_SHARE * whole.largest_gain(0, whole.autoregressive_level(0), UNCUT_SURPRISE)
+    memory = residue.autoregressive_level(0) / residue.variances[0]
+    look = min(look, paid[0] * np.clip(memory, *HIDDEN_RANGE))
+    motion = residue.largest_gain(1, residue.autoregressive_level(1))
+    return np.maximum(paid, [look, motion])
 
 
 def scatter(vectors: Singles, edges: Indices) -> tuple[Floats, Floats]:
@@ -80,21 +113,7 @@ def scatter(vectors: Singles, edges: Indices) -> tuple[Floats, Floats]:
 
 
 def _by_view(variances: Floats) -> Floats:
-    return np.array([variances[LOOK].sum(), variances[MOTION].sum()]) + _LEAST_VARIANCES
-
-
-def _autoregressive_level(step: float, decay: float) -> float:
-    """The long-run variance of AR(1) noise whose coefficient is 1 - `decay`."""
-    decay = min(decay, 1)
-    return step * (2 - decay) / decay**2
-
-
-def _largest_gain(covariance: Floats, tries: float) -> float:
-    """A bound on |x|² over `tries` Gaussian x, in means of it (Laurent and Massart 2000)."""
-    shares = np.maximum(np.linalg.eigvalsh(covariance), 1e-30)
-    shares /= shares.sum()
-    surprise = SURPRISE * math.log(tries + 3)
-    return float(1 + 2 * math.sqrt(surprise * (shares @ shares)) + 2 * surprise * shares[-1])
+    return np.array([variances[LOOK].sum(), variances[MOTION].sum()]) + LEAST_VARIANCES
 
 
 def _long_run_covariance(vectors: Singles, edges: Indices, shrink: int) -> Floats:

@@ -76,7 +76,7 @@ class Search:
         further = np.sort(paid)[::-1][n_events - 1 : 2 * n_events - 1]
         unit = further.mean() + 1e-3  # Without any noise, jumps still break ties.
         earliest = spacing.earliest[start : end + 1] - start
-        rewards = np.float32(JUMP_REWARD * unit) * self.embedding.jumps[start : end + 1]
+        rewards = np.float32(JUMP_REWARD * unit) * self.candidates.jumps[start : end + 1]
         best = best_cuts(means, edges, rewards[edges].astype(float), earliest, n_events)
         refine_cuts(vectors, self.weights, rewards, earliest, best)
         return best + start

@@ -7,21 +7,25 @@ from typing import TYPE_CHECKING, Literal, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.errors import ReelcutError
+from reelcut.errors import ReelcutError, check_count
 from reelcut.events.candidates import find_candidates, union
 from reelcut.events.columns import Columns
 from reelcut.events.embedding import Embedding, by_column, embed
 from reelcut.events.hierarchy import Hierarchy
-from reelcut.events.noise import Noise, boundary_scores, measure_noise, paying_edges
-from reelcut.events.options import PaperEvents, check_count
-from reelcut.events.prices import scatter
+from reelcut.events.noise import (
+    Noise,
+    boundary_scores,
+    measure_noise,
+    paying_edges,
+    white_variances,
+)
+from reelcut.events.options import PaperEvents
 from reelcut.events.published import published_ranking
 from reelcut.events.result import Events
 from reelcut.events.search import Search, rank_boundaries
 from reelcut.events.spacing import Spacing, no_times
 from reelcut.sources.opening import FeatureSource, ReadOptions, Source, open_source
 from reelcut.threads import one_core
-from reelcut_kernels.events.segments import segment_means
 
 if TYPE_CHECKING:
     from reelcut.events.describe import FrameFeatures
@@ -80,7 +84,7 @@ def segment_events(
         if n_events is None:
             n_boundaries = min((hierarchy.n_automatic - 1) * float(detail), spacing.max_events - 1)
             n_events = 1 + math.floor(n_boundaries + 0.5)
-        level, change = hierarchy.cut(n_events), hierarchy.change()
+        level, change = hierarchy.cut(n_events, opened.timeline.entries), hierarchy.change()
     return Events(**level, change=change, timeline=opened.timeline, hierarchy=hierarchy)
 
 
@@ -94,9 +98,9 @@ def _build_hierarchy(
 ) -> Hierarchy:
     ranking = None if paper is None else published_ranking(columns, paper)
     embedding = embed(columns, one_unit=one_unit)
-    _, steps = scatter(embedding.vectors, np.array([0, columns.n_frames]))
-    candidates = find_candidates(embedding, by_column(1 / steps))
-    noise = measure_noise(embedding, candidates, steps)
+    white = white_variances(embedding.vectors)
+    candidates = find_candidates(embedding, by_column(1 / white))
+    noise = measure_noise(embedding, candidates, white)
     weights = by_column(1 / noise.variances)
 
     shots, uncut = spacing.thin(shots), spacing.at_least(min_uncut)
@@ -115,13 +119,13 @@ def _own_boundaries(
     """The boundaries besides `shots` that pay their price and keep the spacing, best first."""
 
     def ranked(edges: Indices) -> Indices:
-        means = segment_means(embedding.vectors, edges)
-        scores = boundary_scores(embedding, noise.weights, edges, means)
+        scores = boundary_scores(embedding, noise.weights, edges)
         return edges[1:-1][np.argsort(-scores, kind="stable")]
 
     # What is left of an event that was too short may no longer pay.
     edges = union(noise.edges[[0, -1]], shots, spacing.thin(ranked(noise.edges), shots))
-    boundaries = ranked(paying_edges(embedding, noise.weights, edges, free=shots))
+    prices = np.where(np.isin(edges, shots), -1.0, 1.0)
+    boundaries = ranked(paying_edges(embedding, noise.weights, edges, prices))
     return boundaries[~np.isin(boundaries, shots)]
 
 
