@@ -1,9 +1,10 @@
 """Settings of the published events method."""
 
 from dataclasses import dataclass
-from numbers import Integral
 
-from reelcut.errors import ReelcutError
+from reelcut.errors import ReelcutError, check_count
+
+MAX_SIZE = 200  # For a half patch or a number of components. Memory grows with each.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,14 +26,9 @@ class PaperEvents:
     local: bool = False
 
     def __post_init__(self) -> None:
-        check_count("half_patch", self.half_patch)
-        check_count("n_components", self.n_components)
-        check_count("n_nonlocal_components", self.n_nonlocal_components)
+        for name in ("half_patch", "n_components", "n_nonlocal_components"):
+            check_count(name, value := getattr(self, name))
+            if value > MAX_SIZE:
+                raise ReelcutError(f"{name} must be at most {MAX_SIZE}, not {value}")
         if self.window is not None:
             check_count("window", self.window, least=2)
-
-
-def check_count(name: str, value: object, least: int = 1) -> None:
-    """Refuse anything but a whole number of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ReelcutError(f"{name} must be a whole number of at least {least}, not {value!r}")

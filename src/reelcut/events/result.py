@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.errors import ReelcutError
+from reelcut.errors import ReelcutError, check_count
 from reelcut.events.hierarchy import Hierarchy
-from reelcut.events.options import check_count
 from reelcut.sources.timeline import Timeline
 
 _SHOWN_BOUNDARIES = 8
@@ -21,9 +20,9 @@ class Events:
     boundaries: NDArray[np.int64]
     """The first frame of every event but the first, in rising order."""
     strengths: NDArray[np.float64]
-    """For each boundary, from 0 to 1. The automatic count keeps those above 1/2."""
+    """For each boundary, from 0 to 1. Noise stays below about 1/2."""
     key_frames: NDArray[np.int64]
-    """For each event, its most typical frame."""
+    """For each event, a typical frame."""
     groups: NDArray[np.int64]
     """For each event, an id that it shares with events that look alike."""
     change: NDArray[np.float32]
@@ -65,7 +64,7 @@ class Events:
 
     def cut(self, n_events: int) -> "Events":
         """The result for another count, with no new decoding or embedding."""
-        return replace(self, **self._hierarchy("cut").cut(n_events))
+        return replace(self, **self._hierarchy("cut").cut(n_events, self.timeline.entries))
 
     def similarity(self, size: int = _PICTURE_SIZE) -> NDArray[np.float32]:
         """How alike each two of at most `size` evenly spaced frames are, from 0 to 1."""
