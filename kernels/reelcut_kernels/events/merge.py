@@ -78,8 +78,7 @@ def _cost(chain: _Chain, left: int, right: int) -> float:
         total += (chain.means[left, column] - chain.means[right, column]) ** 2
     if chain.ward:
         total *= chain.sizes[left] * chain.sizes[right] / (chain.sizes[left] + chain.sizes[right])
-    total += chain.extra[right]
-    return total
+    return float(total + chain.extra[right])
 
 
 @kernel()

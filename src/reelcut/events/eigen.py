@@ -41,4 +41,4 @@ def leading_eigenvectors(
         if used == room:
             used = room // 2
             basis[:used], images[:used] = mixes[:, :used].T @ basis, mixes[:, :used].T @ images
-    return vectors[:, :count]
+    return np.ascontiguousarray(vectors[:, :count])

@@ -108,7 +108,8 @@ def _principal_axes(columns: Columns, scales: Floats) -> Floats:
         image = sums.T @ (sums @ axes.astype(np.float32))
         axes = np.linalg.qr(image + 1e-4 * np.abs(image).max() * axes)[0]
     scores = (sums @ axes.astype(np.float32)).astype(float)
-    return axes @ np.linalg.eigh(scores.T @ scores)[1][:, ::-1][:, :N_COMPONENTS]
+    turns: Floats = np.linalg.eigh(scores.T @ scores)[1]
+    return axes @ turns[:, ::-1][:, :N_COMPONENTS]
 
 
 def _landmark_frames(points: Singles) -> NDArray[np.int64]:
@@ -134,7 +135,8 @@ def _motion_energies(points: Singles) -> Callable[[NDArray[np.int64]], Singles]:
 
     def both_sides(before: Singles, after: Singles) -> Singles:
         # A step shows on one side only, and is no motion.
-        return np.minimum(before + after, 4 * (np.minimum(before, after) + typical))
+        energy: Singles = np.minimum(before + after, 4 * (np.minimum(before, after) + typical))
+        return energy
 
     count = min(len(points), 2 * _CHUNK_ROWS)
     sample = one_sided(np.random.default_rng(0).choice(len(points), count, replace=False))

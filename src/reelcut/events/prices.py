@@ -113,7 +113,8 @@ def scatter(vectors: Singles, edges: Indices) -> tuple[Floats, Floats]:
 
 
 def _by_view(variances: Floats) -> Floats:
-    return np.array([variances[LOOK].sum(), variances[MOTION].sum()]) + LEAST_VARIANCES
+    sums: Floats = np.add.reduceat(variances, [LOOK.start, MOTION.start]) + LEAST_VARIANCES
+    return sums
 
 
 def _long_run_covariance(vectors: Singles, edges: Indices, shrink: int) -> Floats:
