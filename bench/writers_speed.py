@@ -1,5 +1,6 @@
 """What each writer adds to a run's CPU time: python -m bench.writers_speed DATA_FOLDER"""
 
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ import numpy as np
 
 from bench.data import region_clips, run
 from bench.inputs import steps
-from bench.measure import cpu_seconds, print_table
+from bench.measure import cpu_seconds, print_table, process_cost
 from reelcut.events.segment import segment_events
 from reelcut.export.encoding import H264
 from reelcut.export.events import save_events
@@ -29,6 +30,7 @@ REGION_FILES = [
     *(("table", "t.csv"), ("overlay", "o.mp4"), ("report", "r.html")),
 ]
 EVENT_HEADER = ["Input", "Events", "Run (s)", *EVENT_FILES, "key frames", "copying split"]
+COMMAND_HEADER = ["Input", "Command (s)", "Output", "Adds"]
 REGION_HEADER = ["Input", "Run (ms a frame)", "npy", "tif", "png", "table", "overlay", "report"]
 
 
@@ -106,7 +108,28 @@ def region_row(path: Path, out: Path, n_regions: int | None) -> list[object]:
 
 def event_rows(data: Path, folder: Path) -> Iterator[list[object]]:
     made = [folder / name for name in ("720p.mp4", "720p-g60.mp4", "200000x8.npy")]
-    return (event_row(path, folder) for path in (*made, data / "lifelog" / "photos"))
+    real = [data / "cuts" / "bikes.mp4", data / "lifelog" / "photos"]
+    return (event_row(path, folder) for path in made + real)
+
+
+def command_rows(data: Path, folder: Path) -> Iterator[list[object]]:
+    """The dearest writers on the shortest runs, in whole commands with their imports."""
+
+    def seconds(*words: object) -> float:
+        command = (Path(sys.executable).with_name("reelcut"), "events", "--force", *words)
+        return min(process_cost(*command).seconds for _ in range(3))
+
+    report, keys = ("--report", folder / "e.html"), ("--key-frames", folder / "keys")
+    for path, other in (
+        (folder / "200000x8.npy", ("-o", folder / "e.edl")),
+        (data / "cuts" / "bikes.mp4", keys),
+        (data / "lifelog" / "photos", ("--split", folder / "split")),
+    ):
+        words = (path,) if path.suffix == ".mp4" else (path, "--fps", 25)
+        bare = seconds(*words)
+        for option, output in (report, other):
+            share = seconds(*words, option, output) / bare - 1
+            yield [path.name, f"{bare:.2f}", f"{option} {output.name}", f"{share:.0%}"]
 
 
 def region_rows(folder: Path) -> Iterator[list[object]]:
@@ -119,6 +142,7 @@ def main(data: Path) -> None:
         folder = Path(scratch)
         make_inputs(data, folder)
         print_table("What each events writer adds", EVENT_HEADER, event_rows(data, folder))
+        print_table("The same in whole commands", COMMAND_HEADER, command_rows(data, folder))
         print_table("What each regions writer adds", REGION_HEADER, region_rows(folder))
 
 
