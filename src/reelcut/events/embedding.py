@@ -27,6 +27,7 @@ LOOK_BANDWIDTH = 2.0  # In total variances, which makes it the mean squared dist
 MOTION_BANDWIDTH = 8.0  # The same, in variances that the log energy of white noise has.
 MOTION_LAGS = (1, 4)  # Two lags tell a faster rhythm from a larger one.
 QUIET_SHARE = 0.05  # Motion below this share of the usual energy counts as none.
+MAX_BOOST = 6.0  # Enough for a step in one column of a hundred to make a leading component.
 BLIP_FRAMES = 2  # So few frames that come and go are outliers, not an event,
 BLIP_RATIO = 15.0  # if their squared distance is this many upper quartiles of the squared steps.
 
@@ -89,13 +90,17 @@ def _mixed_shares(columns: Columns) -> Floats:
     """
     even = columns.varying / max(columns.varying.sum(), 1)
     lasting = np.maximum(columns.correlations - 3 / np.sqrt(columns.n_frames), 0)
-    shares: Floats = even + np.minimum(columns.shares, even + lasting)
+    # Where most directions will be dropped, a column that lasts must stand out from the noise.
+    boost = np.clip(2 * (columns.n_columns / N_COMPONENTS - 1), 0, MAX_BOOST)
+    shares: Floats = even * (1 + boost * np.minimum(2 * lasting, 1))
+    shares /= shares.sum() or 1
+    shares += np.minimum(columns.shares, even + lasting)
     return shares / (shares.sum() or 1)
 
 
 def _principal_axes(columns: Columns, scales: Floats) -> Floats:
-    """Principal axes of short runs' means, which favours what lasts over what flickers."""
-    run = max(-(-columns.n_frames // _AXIS_BLOCKS), 2)
+    """Principal axes of the frames, or in a long sequence of short runs' sums."""
+    run = -(-columns.n_frames // _AXIS_BLOCKS)
     sums = np.zeros((-(-columns.n_frames // run), columns.n_columns), np.float32)
     for start, chunk in columns.chunks():
         first, last = start // run, (start + len(chunk) - 1) // run + 1

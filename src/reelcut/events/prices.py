@@ -17,11 +17,11 @@ Indices = NDArray[np.int64]
 # Chosen so that simulated noise stays one event.
 SURPRISE = 0.6  # Noise passes the price with a chance of about (independent frames) ** -this.
 UNCUT_SURPRISE = 2.0  # The same for the test of whether anything happens at all,
-UNCUT_SHARE = 0.43  # whose price is this share of that bound.
+UNCUT_SHARE = 0.45  # whose price is this share of that bound.
 SHORT_EVENT = 8.0  # In events of this length, correlation cannot be measured: the price doubles.
 MEAN_BIAS = 4.0  # Removing a mean from L frames hides about this / L of their correlation.
 MOTION_MEMORY = 2.5  # Long-run over plain variance, for the motion energy of rough noise.
-HIDDEN_RANGE = (1.5, 5.0)  # How much of white and of correlated noise the cuts fitted to it hide.
+HIDDEN_RANGE = (1.5, 10.0)  # How much of white and of correlated noise the cuts fitted to it hide.
 
 # Chosen on labelled recordings, whose activity varies at every scale.
 SALIENCE = 0.43  # See `fair_prices`.
@@ -42,8 +42,8 @@ class Residue(NamedTuple):
     """Half the mean squared step from frame to frame."""
     long_run: Floats
     """(D, D): the covariance of what a cut in the middle of a segment gains."""
-    growth: float
-    """How much more LOOK gains from a cut between thirds of a segment than between ninths."""
+    short_run: Floats
+    """What a cut gains on average between ninths of a segment, where `long_run` takes thirds."""
 
     def largest_gain(self, view: int, level: float, surprise: float = SURPRISE) -> float:
         """The most that a cut gains in Gaussian noise, if it gains `level` on average.
@@ -74,8 +74,7 @@ def measure_residue(vectors: Singles, edges: Indices) -> Residue:
     edges = union([0], edges[:-1][np.diff(edges) > BLIP_FRAMES], [count])
     length = float(np.square(np.diff(edges), dtype=float).sum()) / count
     coarse, fine = (_long_run_covariance(vectors, edges, shrink) for shrink in (1, 3))
-    growth = _by_view(coarse.diagonal())[0] / _by_view(fine.diagonal())[0]
-    return Residue(count, length, *scatter(vectors, edges), coarse, max(growth, 1))
+    return Residue(count, length, *scatter(vectors, edges), coarse, _by_view(fine.diagonal()))
 
 
 def fair_prices(residue: Residue) -> Floats:
@@ -83,7 +82,8 @@ def fair_prices(residue: Residue) -> Floats:
     measured, variances = _by_view(residue.long_run.diagonal()), residue.variances
     # Short segments hide slow noise, so take the worst estimate and carry on some of its growth.
     look = residue.largest_gain(0, max(measured[0], variances[0], residue.autoregressive_level(0)))
-    look *= math.sqrt(residue.growth) * (1 + (SHORT_EVENT / residue.length) ** 2)
+    look *= math.sqrt(max(measured[0] / residue.short_run[0], 1))
+    look *= 1 + (SHORT_EVENT / residue.length) ** 2
     # Noise has steady motion, but real activity has no noise level. There a cut must gain a share
     # of the geometric mean of what a cut within an event gains and what all cuts could.
     salient = SALIENCE * math.sqrt(measured[1] * min(residue.n_frames, HORIZON) * variances[1])
@@ -100,7 +100,8 @@ def strict_prices(vectors: Singles, residue: Residue, paid: Floats) -> Floats:
     look = UNCUT_SHARE * whole.largest_gain(0, whole.autoregressive_level(0), UNCUT_SURPRISE)
     memory = residue.autoregressive_level(0) / residue.variances[0]
     look = min(look, paid[0] * np.clip(memory, *HIDDEN_RANGE))
-    motion = residue.largest_gain(1, residue.autoregressive_level(1))
+    level = max(residue.autoregressive_level(1), residue.short_run[1])
+    motion = UNCUT_SHARE * residue.largest_gain(1, level, UNCUT_SURPRISE)
     return np.maximum(paid, [look, motion])
 
 
