@@ -14,13 +14,13 @@ from reelcut_kernels.regions import snapping
 from reelcut_kernels.regions.arrays import Floats, Indices
 
 # Summed RGB difference that one more neighbour of the same region makes up for.
-SMOOTHNESS = 8.0
+SMOOTHNESS = 16.0
 # A border can move by a pixel a pass, and an enlargement leaves it up to two pixels out.
 PASSES = 2
 # The most that one enlargement scales by.
 ENLARGEMENT = 2.3
-# A stray part of a region with fewer pixels than this many cells is a speck.
-SPECK_CELLS = 3
+# A speck is a part smaller than this many cells, and than this share of its region's largest part.
+SPECK_CELLS, SPECK_SHARE = 3, 0.3
 
 
 class Guide:
@@ -40,10 +40,7 @@ class Guide:
 
 
 def without_specks(cells: Cells, owners: Indices) -> Indices:
-    """Each cell's region, once small stray parts have joined the neighbour nearest in colour.
-
-    A region's largest part in the frame always stays.
-    """
+    """Each cell's region, once specks have joined the neighbour nearest in colour."""
     firsts, seconds, _ = cells.borders
     inside = owners.take(firsts) == owners.take(seconds)
     parts = connect(len(owners), firsts[inside], seconds[inside])
@@ -53,8 +50,8 @@ def without_specks(cells: Cells, owners: Indices) -> Indices:
     )
     sizes, regions = sums[:, 0], np.empty(count, np.uint32)
     regions[parts] = owners
-    is_speck = sizes < SPECK_CELLS * cells.sizes.mean()
-    is_speck[_greatest(regions, sizes)] = False
+    largest = sizes[_greatest(regions, sizes)][regions]
+    is_speck = sizes < np.minimum(SPECK_CELLS * cells.sizes.mean(), SPECK_SHARE * largest)
     groups = absorb(sums, cells.borders.between(parts, count), is_speck)
     hosts = _greatest(groups, np.where(is_speck, sizes, np.inf))
     return regions[hosts][groups].take(parts)
@@ -78,8 +75,8 @@ def pixel_regions(image: Image, guide: Guide, cells: Indices, owners: Indices) -
     n_steps = math.ceil(math.log(scale, ENLARGEMENT))
     sizes = np.geomspace(cells.shape, guide.size, n_steps + 1).round().astype(int).tolist()
     large = guide.image() if n_steps else image
-    for height, width in sizes:
-        picture = image if cells.shape == (height, width) else resized(large, (height, width))
+    for height, width in sizes[1:] or sizes:
+        picture = resized(large, (height, width))
         cells, regions = enlarged(cells, (height, width)), enlarged(regions, (height, width))
         for _ in range(PASSES):
             pixels = _border_pixels(regions)

@@ -12,7 +12,7 @@ from reelcut_kernels.regions import clustering, components, forest
 from reelcut_kernels.regions.arrays import Floats, Indices
 
 # Cells a frame. Twice as many would allow 0.01 more IoU on BMS, in nearly twice the time.
-USUAL_CELLS = 2800
+USUAL_CELLS = 2100
 # Smaller cells hold too few pixels to tell motion from noise.
 SHORTEST_STEP = 4
 # A frame has at least this many cells for each region asked for, where it has the pixels.

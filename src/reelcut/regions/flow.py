@@ -13,13 +13,18 @@ Flow = NDArray[np.float32]
 _SHORTEST_SIDE = 32
 
 
-def flow_since(before: Image, image: Image) -> Flow:
+def flow_since(before: Image, image: Image, *, rough: bool = False) -> Flow:
     """How each pixel of `image` has moved since `before`: pixel p was at p - flow[p].
 
-    Dense inverse search (Kroeger et al. 2016), at OpenCV's medium preset.
+    Dense inverse search (Kroeger et al. 2016), at OpenCV's medium preset. `rough` takes half the
+    time, and is as good a start for a caller that refines the flow itself.
     """
     height, width = image.shape[:2]
     search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    if rough:
+        search.setPatchStride(4)
+        search.setGradientDescentIterations(12)
+        search.setVariationalRefinementIterations(3)
     backward = search.calc(_padded_grey(image), _padded_grey(before), None)  # type: ignore[call-overload]
     return np.negative(backward[:height, :width], dtype=np.float32)
 

@@ -73,7 +73,9 @@ def _with_neighbours(
     for following, is_cut in pictures:
         next_planes = colour_planes(following.image)
         after = (
-            None if is_cut else Neighbour(next_planes, flow_since(picture.image, following.image))
+            None
+            if is_cut
+            else Neighbour(next_planes, flow_since(picture.image, following.image, rough=True))
         )
         yield picture, planes, before, after
         before = Neighbour(planes, after.flow) if after else None

@@ -7,8 +7,7 @@ from typing import Unpack
 
 import numpy as np
 
-from reelcut.errors import ReelcutError
-from reelcut.events.options import check_count
+from reelcut.errors import ReelcutError, check_count
 from reelcut.regions.default import default_regions
 from reelcut.regions.frames import fitted
 from reelcut.regions.free_memory import free_bytes
