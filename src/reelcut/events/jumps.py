@@ -10,6 +10,7 @@ Singles = NDArray[np.float32]
 SMALL_STEP = 0.07  # In total variances. A glitch below this is no jump, however calm its setting.
 RIDGE = 0.1  # Sets how much of a step is left when its neighbours point the same way.
 MIN_SPREAD = 0.3  # Wide white noise has almost equal steps, and must not make small ones count.
+SMOOTH_GAIN = 1.4  # Turns count in full from a frame-to-frame correlation of 1 / this.
 FREE_STEPS = 1000  # Among more steps than this, a turn has to stand out further.
 LEAP = 10.0  # A squared step this many times its neighbours' is rare in noise of any width.
 LEAP_SIDE = 6  # How many neighbours on each side that is.
@@ -24,14 +25,25 @@ def jump_scores(products: NDArray[np.float64]) -> Singles:
     `products[t, lag]` is the inner product of steps t and t - lag, for features of variance 1.
     """
     scores = np.zeros(len(products) + 1, np.float32)
-    if len(products) > 2:
-        steps = products[1:].astype(np.float32)
-        sample = slice(None, None, len(steps) // _SAMPLE | 1)
-        scores[1:-1] = np.maximum(_turns(steps, sample), _leaps(steps[:, 0], sample)) - 1
+    steps = products[1:].astype(np.float32)
+    if len(steps) > 1:
+        scores[1:-1] = _leaps(steps[:, 0]) - 1
+    moving = np.flatnonzero(steps[:, 0])
+    if len(moving) > 0.75 * len(steps):  # Otherwise frames repeat, and every step would stand out.
+        moving = np.arange(len(steps))
+    if len(moving) > 2:
+        # In white noise, a step says nothing that the means on both sides do not say better.
+        smoothness = np.clip(SMOOTH_GAIN * (1 - steps[:, 0].mean() / 2), 0, 1)
+        turns = smoothness * (_turns(steps[moving]) - 1)
+        scores[moving + 1] = np.maximum(scores[moving + 1], turns)
     return np.maximum(scores, 0)
 
 
-def _turns(steps: Singles, sample: slice) -> Singles:
+def _sample(values: Singles) -> Singles:
+    return values[:: len(values) // _SAMPLE | 1]
+
+
+def _turns(steps: Singles) -> Singles:
     """How far a step goes in a new direction, in standard deviations of a log ratio.
 
     Only what the steps before and after do not explain counts, so neither fast motion nor a
@@ -48,10 +60,8 @@ def _turns(steps: Singles, sample: slice) -> Singles:
 
     padded = np.pad(novel, 2, mode="reflect")
     around = (padded[:-4] + padded[1:-3] + padded[3:-1] + padded[4:]) / 4
-    ratios = np.log((novel[sample] + 1e-4) / (around[sample] + 1e-4))
-    deviations = np.abs(ratios - np.median(ratios))
-    # The mean takes over for sparse features, most of whose steps are 0.
-    spread = max(1.48 * np.median(deviations), 0.75 * deviations.mean(), MIN_SPREAD)
+    ratios = np.log((_sample(novel) + 1e-4) / (_sample(around) + 1e-4))
+    spread = max(1.48 * np.median(np.abs(ratios - np.median(ratios))), MIN_SPREAD)
     turns: Singles = np.log((novel + SMALL_STEP) / (around + SMALL_STEP)) / spread
     # More steps give more chances, and the largest of n normal scores is about sqrt(2 ln n).
     turns -= max(math.sqrt(2 * math.log(len(turns))) - math.sqrt(2 * math.log(FREE_STEPS)), 0)
@@ -59,11 +69,11 @@ def _turns(steps: Singles, sample: slice) -> Singles:
     return turns
 
 
-def _leaps(squares: Singles, sample: slice) -> Singles:
+def _leaps(squares: Singles) -> Singles:
     """How far a step exceeds those on its busier side, for features too few to have directions."""
     padded = np.pad(squares, LEAP_SIDE, mode="reflect")
     sides = np.convolve(padded, np.full(LEAP_SIDE, 1 / LEAP_SIDE, np.float32), "valid")
     busier = np.maximum(sides[: -LEAP_SIDE - 1], sides[LEAP_SIDE + 1 :])
-    usual = np.maximum(busier, 2 * np.median(squares[sample]))
+    usual = np.maximum(busier, 2 * np.median(_sample(squares)))
     leaps: Singles = np.minimum(squares / (LEAP * usual + SMALL_STEP), 1 + MAX_LEAP)
     return leaps

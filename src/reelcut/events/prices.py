@@ -24,8 +24,8 @@ MOTION_MEMORY = 2.5  # Long-run over plain variance, for the motion energy of ro
 HIDDEN_RANGE = (1.5, 10.0)  # How much of white and of correlated noise the cuts fitted to it hide.
 
 # Chosen on labelled recordings, whose activity varies at every scale.
-SALIENCE = 0.43  # See `fair_prices`.
-HORIZON = 2000  # Frames. Beyond this, a longer sequence gets more events, not longer ones.
+SALIENCE = 0.52  # See `fair_prices`.
+HORIZON = 1200  # Frames. Beyond this, a longer sequence gets more events, not longer ones.
 
 LEAST_VARIANCES = np.array([1e-11, 1e-2])  # For LOOK, rounding errors; for MOTION, stillness.
 _CONTRAST_SAMPLE = 4096
@@ -85,8 +85,9 @@ def fair_prices(residue: Residue) -> Floats:
     look *= math.sqrt(max(measured[0] / residue.short_run[0], 1))
     look *= 1 + (SHORT_EVENT / residue.length) ** 2
     # Noise has steady motion, but real activity has no noise level. There a cut must gain a share
-    # of the geometric mean of what a cut within an event gains and what all cuts could.
-    salient = SALIENCE * math.sqrt(measured[1] * min(residue.n_frames, HORIZON) * variances[1])
+    # of the geometric mean of what lasting motion gives a cut, and what all cuts could gain.
+    lasting = max(measured[1] - variances[1], 0)
+    salient = SALIENCE * math.sqrt(lasting * min(residue.n_frames, HORIZON) * variances[1])
     return np.array([look, max(residue.largest_gain(1, MOTION_MEMORY * variances[1]), salient)])
 
 
