@@ -38,6 +38,7 @@ class Recipe:
     relight: float = 0
     caption: float = 0
     lens: float = 0
+    drift: float = 0
 
 
 RECIPES = {
@@ -60,6 +61,7 @@ RECIPES = {
     "changes of light": Recipe(lengths=(20, 50), relight=1),
     "captions": Recipe(lengths=(20, 50), caption=1),
     "zoom and focus": Recipe(lengths=(20, 50), lens=1),
+    "long moving shots": Recipe(lengths=(100, 200), drift=0.6, dissolve=0.3),
 }
 
 
@@ -108,6 +110,13 @@ def _pan(pictures: list[np.ndarray], rng: np.random.Generator) -> list[np.ndarra
         places = np.unique(1 - x if backward else x)
         frames.append(np.mean([_view(picture, zoom, place, 0.5) for place in places], axis=0))
     return frames
+
+
+def _drift(pictures: list[np.ndarray], rng: np.random.Generator) -> list[np.ndarray]:
+    """Let a window wander over the picture, as a hand-held camera would."""
+    zoom, periods, phases = rng.uniform(1.3, 2.5), rng.uniform(60, 400, 2), rng.random(2)
+    places = 0.5 + 0.5 * np.sin(2 * np.pi * (np.arange(len(pictures))[:, None] / periods + phases))
+    return [_view(picture, zoom, *place) for picture, place in zip(pictures, places, strict=True)]
 
 
 def _flash(frames: list[np.ndarray], rng: np.random.Generator) -> None:
@@ -179,6 +188,8 @@ def _shots(
         pictures = _footage(clip, length, rng)
         if length >= 20 and rng.random() < recipe.pan:
             frames = _pan(pictures, rng)
+        elif rng.random() < recipe.drift:
+            frames = _drift(pictures, rng)
         elif rng.random() < recipe.lens:
             frames = _lens(pictures, rng)
         else:

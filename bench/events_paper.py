@@ -27,7 +27,7 @@ PUBLISHED = np.array(
 
 
 def scores(sequence: EventSequence, seed: int = 0) -> np.ndarray:
-    """F1 at the best count: a local row and a nonlocal one, with a column for each kind of feature."""
+    """F1 at the best count: a local and a nonlocal row, and a column for each kind of feature."""
     kinds = [sequence.features, *(learn(sequence.features, seed) for learn in LEARNERS.values())]
 
     def best(features: np.ndarray, local: bool) -> float:

@@ -8,7 +8,14 @@ from typing import TypeVar
 from reelcut.sources.frames import Image
 from reelcut.thumbnails import THUMBNAIL_SIZE, Thumbnail, mismatch
 
-__all__ = ["LOOK_AHEAD", "SHORTEST_SHOT", "THUMBNAIL_SIZE", "HardCuts", "mark_cuts"]
+__all__ = [
+    "LONGEST_FLASH",
+    "LOOK_AHEAD",
+    "SHORTEST_SHOT",
+    "THUMBNAIL_SIZE",
+    "HardCuts",
+    "mark_cuts",
+]
 
 Item = TypeVar("Item")
 

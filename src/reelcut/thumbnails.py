@@ -26,6 +26,8 @@ BLACK, BAR_DIMMER = 20, 8
 COLOUR_BINS, CHROMA_STEP = (7, 3, 3), 24.0
 # Levels that compression alone can change, as at a key frame in dark or tiny video.
 NOISE = 3.0
+# At this texture, half of a change of level is put down to exposure.
+FLAT_TEXTURE = 2.0
 # The camera may move by a quarter of the height and three eighths of the width between frames.
 CAMERA_REACH = HEIGHT // 4, 3 * WIDTH // 8
 # Under these mismatches a search for blocks, or for the camera, would hardly change a verdict.
@@ -84,7 +86,9 @@ def mismatch(first: Thumbnail, second: Thumbnail) -> float:
         return plain
     # Only shared texture shows a change of level to be one of exposure. Flat frames keep theirs.
     texture = min(first.texture, second.texture)
-    gain = ((second.level + 1) / (first.level + 1)) ** (texture**2 / (texture**2 + NOISE**2) / 2)
+    gain = ((second.level + 1) / (first.level + 1)) ** (
+        texture**2 / (texture**2 + FLAT_TEXTURE**2) / 2
+    )
     ours = np.asarray(cv2.convertScaleAbs(first.smooth, alpha=gain), np.uint8)
     theirs = np.asarray(cv2.convertScaleAbs(second.smooth, alpha=1 / gain), np.uint8)
     recoloured = cv2.norm(first.colours, second.colours, cv2.NORM_L2)

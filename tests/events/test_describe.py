@@ -35,7 +35,7 @@ def test_a_dissolve_is_one_boundary(length, before):
 
 
 @pytest.mark.parametrize("level", [0, 255])
-@pytest.mark.parametrize("hold", [1, 12])
+@pytest.mark.parametrize("hold", [0, 1, 12])
 @pytest.mark.parametrize(("out", "back"), [(4, 4), (12, 12), (30, 30), (10, 0), (0, 10)])
 def test_a_fade_is_one_boundary(out, back, hold, level):
     old = np.r_[1 - ramp(out), np.zeros(hold + back)]
@@ -62,6 +62,13 @@ def test_a_dying_flash_is_no_fade():
     assert described(frames).cuts.tolist() == []
 
 
+def test_a_pan_past_a_plain_wall_is_no_dissolve():
+    left, right = shots((1, 1))
+    scene = np.hstack([left, np.full_like(left, (left.mean() + right.mean()) / 2), right])
+    places = np.clip(np.arange(-40, 300, 4), 0, 256)
+    assert described(np.array([scene[:, x : x + 128] for x in places])).cuts.tolist() == []
+
+
 def test_bars_leave_the_vectors_alone():
     frames = shots()
     plain, barred = described(frames), described(np.pad(frames, ((0,), (24,), (40,), (0,))))
@@ -77,10 +84,11 @@ def test_video_and_its_frames_as_photos_give_the_same_events(tmp_path):
 
 
 @pytest.mark.parametrize("burst", [1, 3])
-def test_a_photo_stream_is_cut_by_its_colours_and_not_at_every_photo(burst):
+def test_a_photo_stream_is_cut_by_its_colours_and_not_at_every_photo(burst, tmp_path):
     photos = shots([1] * (90 // burst)).repeat(burst, axis=0).mean(axis=3, keepdims=True)
     tints = np.repeat([(1, 0.5, 0.3), (0.3, 1, 0.5), (0.5, 0.3, 1)], 30, axis=0)
     photos = (photos * tints[:, None, None]).astype(np.uint8)
+    photos = write_photos(tmp_path, photos) if burst > 1 else photos
     description = described(photos)
     assert (len(description.cuts), description.min_uncut) == (0, 1)
     assert segment_events(photos, n_events=3).boundaries.tolist() == [30, 60]

@@ -1,13 +1,13 @@
 """Find the windows of frames whose middle is a mix of their ends: dissolves and halves of fades."""
 
-from collections.abc import Iterator
+import math
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.thumbnails import NOISE, Thumbnail, mismatch, residual, same_crop
+from reelcut.thumbnails import NOISE, Thumbnail, difference, mismatch, residual, same_crop
 
 # Frames from the middle of a window to either end. The middle of a longer dissolve still fits.
 REACHES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
@@ -19,10 +19,14 @@ GRID = 6, 8
 # The screen. An equal mix of two pictures has half their detail, and its coarse colours lie at
 # their midpoint, from which an unrelated picture is 0.75 of their squared distance.
 MOST_DETAIL, MOST_DETOUR = 0.85, 0.45
-# The middle must be this many times closer to the mix than to either end. The figure falls with
-# the root of the reach, since motion spoils a long window's match. It rises by this power of the
-# factor by which the detail is not halved: more is no mix, and less is the blur of a fast pan.
-CLOSENESS, DETAIL_POWER = 2.7, 1.5
+# The middle must be this many times closer to the mix than to either end, over the root of the
+# reach, since motion spoils a long window's match. It must always be about as close.
+CLOSENESS, LEAST_CLOSENESS = 2.0, 0.9
+# How far the detail may stray from a mix's course, as a mean log ratio. It is what tells a dissolve
+# from a pan past a plain wall or a blurred one, so it shrinks where motion explains the change.
+MOST_MISFIT = 0.26
+# An end with under this share of the other's detail is what a fade has left of it.
+REMNANT = 0.04
 # The ends differ by this mismatch, which a change of light or focus does not reach.
 LEAST_CHANGE = 0.5
 # The transition proper is where the mix holds at least this share of both ends.
@@ -78,13 +82,14 @@ class Blends:
         for reach in REACHES:
             middles = np.arange(max(reach, self._screened - offset - reach), len(grids) - reach)
             middles = middles[(offset + middles) % max(1, reach // 4) == 0]
-            for middle, needed in _screen(grids, details, middles, reach):
+            for middle in _screen(grids, details, middles, reach).tolist():
                 first, last = middle - reach, middle + reach
-                before, between, after = self._recent[first : last + 1 : reach]
-                closeness = _closeness(before, between, after, needed)
-                if closeness and (change := mismatch(before, after)) > LEAST_CHANGE:
+                frames = slice(first, last + 1)
+                closeness = _closeness(self._recent[frames], details[frames])
+                change = closeness and mismatch(self._recent[first], self._recent[last])
+                if change > LEAST_CHANGE:
                     origin = offset + first
-                    start, half, stop = (origin + at for at in _course(grids[first : last + 1]))
+                    start, half, stop = (origin + at for at in _course(grids[frames]))
                     blend = Blend(closeness, origin, start, half, stop, offset + last, change)
                     self._found.append(blend)
         self._screened = self._count
@@ -94,31 +99,50 @@ class Blends:
 
 def _screen(
     grids: NDArray[np.float32], details: NDArray[np.float64], middles: NDArray[np.intp], reach: int
-) -> Iterator[tuple[int, float]]:
-    """The middles that could be a mix of their window's ends, and the closeness that each needs."""
+) -> NDArray[np.intp]:
+    """The middles that could be a mix of their window's ends."""
     ends = details[middles - reach] + details[middles + reach]
-    kept = (2 * details[middles] + 1) / (ends + 1)
-    likely = (kept < MOST_DETAIL) | (ends < 1)  # Flat pictures have no detail to lose.
-    middles, kept = middles[likely], kept[likely]
+    dips = 2 * details[middles] + 1 < MOST_DETAIL * (ends + 1)
+    middles = middles[dips | (ends < 1)]  # Flat pictures have no detail to lose.
     before, after = grids[middles - reach], grids[middles + reach]
     distance = np.square(after - before).mean(axis=1)
     detour = np.square(grids[middles] - (before + after) / 2).mean(axis=1)
-    likely = (distance > NOISE**2) & (detour < MOST_DETOUR * distance)
-    needed = CLOSENESS / np.sqrt(reach) * np.maximum(2 * kept, 0.5 / kept) ** DETAIL_POWER
-    return zip(middles[likely].tolist(), np.maximum(needed[likely], 1).tolist(), strict=True)
+    likely: NDArray[np.bool_] = (distance > NOISE**2) & (detour < MOST_DETOUR * distance)
+    return middles[likely]
 
 
-def _closeness(first: Thumbnail, middle: Thumbnail, last: Thumbnail, needed: float) -> float:
-    """How many times closer `middle` is to the mix than to the nearer end; 0 if under `needed`."""
-    before, between, after = (each.smooth for each in same_crop(first, middle, last))
+def _closeness(window: list[Thumbnail], details: NDArray[np.float64]) -> float:
+    """How many times closer the middle is to the ends' mix than to either; 0 if it is no blend."""
+    misfit, reach = _misfit(details), len(window) // 2
+    if misfit > MOST_MISFIT:
+        return 0.0
+    needed = max(CLOSENESS / math.sqrt(reach), LEAST_CLOSENESS)
+    before, middle, after = (each.smooth for each in same_crop(*window[::reach]))
     mix = np.asarray(cv2.addWeighted(before, 0.5, after, 0.5, 0), np.uint8)
-    to_mix = residual(between, mix, np.inf) + ROUNDING
-    to_end = np.inf
+    to_mix, to_end = residual(middle, mix, math.inf) + ROUNDING, math.inf
     for end in before, after:
-        to_end = min(to_end, residual(between, end, needed * to_mix))
+        to_end = min(to_end, residual(middle, end, needed * to_mix))
         if to_end < needed * to_mix:
             return 0.0
-    return to_end / to_mix
+    third = max(1, reach // 3)
+    unmoved = _unmoved(window[reach - third], window[reach + third])
+    return to_end / to_mix if misfit <= MOST_MISFIT * math.sqrt(unmoved) else 0.0
+
+
+def _misfit(details: NDArray[np.float64]) -> float:
+    """The mean log ratio of a window's detail to that of a steady mix of its ends."""
+    share = np.linspace(0, 1, len(details))
+    old, new = (1 - share) * np.sqrt(details[0]), share * np.sqrt(details[-1])
+    # Unrelated pictures add in energy, and a picture and its own remnant in amplitude.
+    fading = min(details[0], details[-1]) < REMNANT * max(details[0], details[-1])
+    expected = np.square(old + new) if fading else np.square(old) + np.square(new)
+    return float(np.abs(np.log((details + 1) / (expected + 1))).mean())
+
+
+def _unmoved(first: Thumbnail, second: Thumbnail) -> float:
+    """The share of the difference between two frames that motion does not explain."""
+    ours, theirs = (each.smooth for each in same_crop(first, second))
+    return (residual(ours, theirs) + ROUNDING) / (difference(ours, theirs) + ROUNDING)
 
 
 def _course(grids: NDArray[np.float32]) -> list[int]:

@@ -21,6 +21,9 @@ __all__ = ["Description", "FrameFeatures", "describe"]
 # histograms are up to 1.41 apart, and count for more because a turn of the camera spares them.
 LAYOUT = 3, 4
 LAYOUT_SCALE = np.float32(1 / (255 * np.sqrt(3 * LAYOUT[0] * LAYOUT[1])))
+# Frames are a photo stream, which has no shots, when this share of them jump. A lifelog has about a
+# half, and wild action with flashes a sixth. A folder needs less, as bursts of photos dilute it.
+STREAM_JUMPS, FOLDER_JUMPS = 0.25, 0.1
 # A shot is divided only into parts this long, so that a pan or a passer-by is no event.
 UNCUT_SECONDS, USUAL_RATE = 30, 25
 # A shot is calm if no stretch of it is this far from its mean. Unrelated shots are about 0.8 apart.
@@ -58,8 +61,8 @@ def describe(source: FrameSource, features: FrameFeatures = None) -> Description
     values = semantic.finish() if semantic else values
     vectors = np.frombuffer(values, np.float32).reshape(source.timeline.n_frames, -1)
 
-    changes = shots.finish()
-    if changes is None:
+    changes, jumps = shots.finish()
+    if jumps > (FOLDER_JUMPS if source.kind == "photos" else STREAM_JUMPS):
         changes, min_uncut = [], 1
     elif semantic:
         changes, min_uncut = _seen_in(vectors, changes), SHORTEST_SHOT

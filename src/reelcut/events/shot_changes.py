@@ -10,20 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.events.blends import Blend, Blends
-from reelcut.shots import LOOK_AHEAD, SHORTEST_SHOT, HardCuts
+from reelcut.shots import LONGEST_FLASH, LOOK_AHEAD, SHORTEST_SHOT, HardCuts
 from reelcut.thumbnails import Thumbnail, mismatch
 
-# A frame is blank, as at the bottom of a fade, if it has under this share of the texture found
-# within `BLANK_REACH` frames, and is at most `RAMP` frames from one with under `FLAT` levels of it.
-# So the middle of a black stretch of over twice that reach is not blank: it is a shot.
-BLANK_SHARE, BLANK_REACH, RAMP, FLAT = 0.4, 32, 8, 1.0
+# The bottom of a fade has under `FLAT` levels of texture, or under `FAINT` of what there is within
+# `RAMP` frames on both sides. A frame that near to it is blank if it has under `FAINT` of the
+# texture within `BLANK_REACH` frames. So the middle of a longer black stretch is a shot.
+FLAT, FAINT, RAMP, BLANK_REACH = 1.0, 0.4, 8, 32
 # A transition is joined to a change that is fewer frames away than this, blank ones aside.
 JOIN = SHORTEST_SHOT // 2
 # A step is a jump if its mismatch is over a floor, and over a share of that with the frame `LAG`
 # before. In video, however fast, the difference builds up over the frames between.
 JUMP_FLOOR, JUMP_SHARE, LAG = 0.5, 0.75, 6
-# Frames are a photo stream when this share of them are jumps that no shot change accounts for.
-STREAM_SHARE = 0.2
 
 
 class Change(NamedTuple):
@@ -56,12 +54,11 @@ class ShotChanges:
         self._blends.push(thumbnail)
         self._judge(len(self._jumps) - LOOK_AHEAD)
 
-    def finish(self) -> list[Change] | None:
-        """The shot changes in order, or None for a photo stream, which has no shots."""
+    def finish(self) -> tuple[list[Change], float]:
+        """The shot changes in order, and the share of frames that jump without being one."""
         self._judge(len(self._jumps))
-        textures, flashes = np.array(self._textures, np.float32), np.array(self._flashes, bool)
-        blank = textures < BLANK_SHARE * _most_nearby(textures, BLANK_REACH)
-        blank &= -_most_nearby(-textures, RAMP) < FLAT
+        blank, flashes = _blank(np.array(self._textures, np.float32)), np.array(self._flashes, bool)
+        flashes &= _most(blank & ~flashes, LONGEST_FLASH, 0) == 0  # That is the bottom of a fade.
         blends = [
             blend
             for blend in self._blends.finish()
@@ -71,7 +68,7 @@ class ShotChanges:
         unexplained = np.array(self._jumps, bool) & ~blank
         for part in parts:
             unexplained[part.start : part.stop + 1] = False
-        return None if unexplained.mean() > STREAM_SHARE else list(_joined(parts, blank))
+        return list(_joined(parts, blank)), float(unexplained.mean())
 
     def _judge(self, stop: int) -> None:
         for frame in range(len(self._flashes), stop):
@@ -122,6 +119,16 @@ def _join(first: Change, second: Change) -> Change:
     return Change(start, frame, stop, strength, first.gradual or second.gradual)
 
 
-def _most_nearby(values: NDArray[np.float32], reach: int) -> NDArray[np.float32]:
-    widest = cv2.dilate(values[None], np.ones((1, 2 * reach + 1), np.uint8))
-    return np.asarray(widest[0], np.float32)
+def _blank(textures: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """Which frames have all but faded away."""
+    banks = np.minimum(_most(textures, RAMP, 0), _most(textures, 0, RAMP))
+    bottom = textures < np.maximum(FLAT, FAINT * banks)
+    faint = textures < FAINT * _most(textures, BLANK_REACH, BLANK_REACH)
+    return faint & (_most(bottom, RAMP, RAMP) > 0)
+
+
+def _most(values: NDArray[np.float32 | np.bool_], before: int, after: int) -> NDArray[np.float32]:
+    """The largest value in a window around each frame."""
+    window = np.ones((1, before + 1 + after), np.uint8)
+    widened = cv2.dilate(values[None].astype(np.float32), window, anchor=(before, 0))
+    return np.asarray(widened[0], np.float32)
