@@ -11,6 +11,7 @@ SMALL_STEP = 0.07  # In total variances. A glitch below this is no jump, however
 RIDGE = 0.1  # Sets how much of a step is left when its neighbours point the same way.
 MIN_SPREAD = 0.3  # Wide white noise has almost equal steps, and must not make small ones count.
 SMOOTH_GAIN = 1.4  # Turns count in full from a frame-to-frame correlation of 1 / this.
+NOISE_TURN = 2.5  # White noise does not score more, so any excess counts in full.
 FREE_STEPS = 1000  # Among more steps than this, a turn has to stand out further.
 LEAP = 10.0  # A squared step this many times its neighbours' is rare in noise of any width.
 LEAP_SIDE = 6  # How many neighbours on each side that is.
@@ -34,7 +35,8 @@ def jump_scores(products: NDArray[np.float64]) -> Singles:
     if len(moving) > 2:
         # In white noise, a step says nothing that the means on both sides do not say better.
         smoothness = np.clip(SMOOTH_GAIN * (1 - steps[:, 0].mean() / 2), 0, 1)
-        turns = smoothness * (_turns(steps[moving]) - 1)
+        turns = _turns(steps[moving])
+        turns = np.maximum(smoothness * (turns - 1), turns - 1 - NOISE_TURN)
         scores[moving + 1] = np.maximum(scores[moving + 1], turns)
     return np.maximum(scores, 0)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.events.candidates import SPARE, Candidates, union
-from reelcut.events.embedding import LOOK, Embedding, by_column
+from reelcut.events.embedding import LOOK, MOTION, Embedding, by_column
 from reelcut.events.prices import (
     LEAST_VARIANCES,
     MOTION_MEMORY,
@@ -25,6 +25,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 SURE_JUMP = 2.5  # The jump score that pays for a cut on its own.
+SLOPE = 0.75  # Cuts that are mostly more gradual than this only trace a smooth curve.
 
 # In prices of a cut. Chosen so that simulated noise gives no false cuts.
 SURE_PRICE = 1.5  # A cut that pays less could be a fluke.
@@ -110,6 +111,7 @@ def _settle(
         edges = paying_edges(embedding, by_column(1 / paid), candidates.edges(0, count, expected))
         n_events, residue = len(edges) - 1, measure_residue(embedding.vectors, edges)
         fair = fair_prices(residue)
+        fair = np.maximum(fair, _MAX_RISE * paid * (_slopes(embedding.vectors, edges) > SLOPE))
         if n_events > 2 * expected + SPARE // 4:
             continue  # There were too few candidates.
         falls, rises = free & (fair < 0.7 * paid), fair > 1.03 * paid
@@ -118,6 +120,25 @@ def _settle(
         prices = np.where(falls | rises, np.minimum(fair, _MAX_RISE * paid), paid)
         free &= ~rises
     return _Level(edges, paid, residue)
+
+
+def _slopes(vectors: NDArray[np.float32], edges: Indices) -> Floats:
+    """For LOOK and MOTION, how gradual the median change is: 0 for a step, 1 for a slope.
+
+    On a slope, the halves next to a cut differ half as much as the whole segments do.
+    """
+    if len(edges) < 5:
+        return np.zeros(2)
+    halves = union(edges, (edges[:-1] + edges[1:]) // 2)
+    inner = np.diff(segment_means(vectors, halves), axis=0)[
+        np.searchsorted(halves, edges[1:-1]) - 1
+    ]
+    outer = np.diff(segment_means(vectors, edges), axis=0)
+    shared, whole = (
+        np.add.reduceat(outer * a, [LOOK.start, MOTION.start], axis=1) for a in (inner, outer)
+    )
+    slopes: Floats = 2 * (1 - np.median((shared + 1e-30) / (whole + 1e-30), axis=0))
+    return slopes
 
 
 def _settle_locally(embedding: Embedding, candidates: Candidates, level: _Level) -> Indices:
