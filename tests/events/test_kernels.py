@@ -1,0 +1,185 @@
+"""The events kernels against slow, obvious versions."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reelcut_kernels.events import frames, partition, patches, segments
+from reelcut_kernels.events.merge import merge_neighbours
+from tests.oracles import events as oracle
+
+
+@st.composite
+def cases(draw, longest=40, most_cuts=7):
+    """Random float32 rows, weights for their columns, and edges."""
+    count, width = draw(st.integers(1, longest)), draw(st.integers(1, 9))
+    rng = np.random.default_rng(draw(st.integers(0, 99)))
+    inner = rng.permutation(np.arange(1, count))[: draw(st.integers(0, most_cuts))]
+    rows = rng.normal(size=(count, width)).astype(np.float32)
+    return rows, rng.uniform(0.5, 2, width), np.sort(np.r_[0, inner, count])
+
+
+@given(cases(), st.booleans())
+def test_merging(case, ward):
+    rows = case[0].astype(float)
+    order, paid = merge_neighbours(rows.copy(), np.ones(len(rows)), ward=ward)
+    expected, costs = oracle.merge_order(rows, ward=ward)
+    assert order.tolist() == expected
+    np.testing.assert_allclose(paid, costs)
+
+
+@given(cases())
+def test_pinned_boundaries_go_last(case):
+    rows, pinned = case[0].astype(float), case[2][1:-1]
+    order, _ = merge_neighbours(rows.copy(), np.ones(len(rows)), ward=True, pinned=pinned)
+    assert order.tolist() == oracle.merge_order(rows, ward=True, pinned=pinned)[0]
+
+
+def test_ties_merge_the_earlier_boundary_first():
+    assert merge_neighbours(np.zeros((5, 2)), np.ones(5), ward=False)[0].tolist() == [4, 3, 2, 1]
+
+
+@given(cases(), st.floats(0.1, 5))
+def test_penalised_cuts_are_the_best(case, price):
+    rows, weights, edges = case
+    penalties = price * np.cos(np.arange(len(rows) + 1)) + price / 2
+    expected = max(
+        oracle.subsets(edges.tolist()),
+        key=lambda chosen: oracle.gain(rows * weights**0.5, chosen) - penalties[chosen].sum(),
+    )
+    assert partition.penalised_cuts(rows, weights, edges, penalties[edges]).tolist() == expected
+
+
+def test_penalised_cuts_with_more_open_segments_than_there_is_room_for():
+    rows = np.random.default_rng(0).normal(size=(3000, 1)).astype(np.float32)
+    rows[2000:] += 9
+    found = partition.penalised_cuts(rows, np.ones(1), np.arange(3001), np.full(3001, 50.0))
+    assert found.tolist() == [0, 2000, 3000]
+
+
+@given(cases(), st.integers(1, 4), st.integers(1, 5))
+def test_best_cuts_are_the_best(case, shortest, count):
+    rows, _, edges = case
+    rewards, earliest = np.cos(np.arange(len(rows) + 1)), np.arange(len(rows) + 1) + shortest
+    choices = [c for c in oracle.subsets(edges.tolist(), count) if np.diff(c).min() >= shortest]
+    if choices:
+        means = segments.segment_means(rows, edges)
+        found = partition.best_cuts(means, edges, rewards[edges], earliest, count)
+        assert found.tolist() == max(choices, key=lambda c: oracle.gain(rows, c) + rewards[c].sum())
+
+
+@given(cases(), st.integers(1, 3))
+def test_refining(case, shortest):
+    rows, weights, edges = case
+    rewards, expected = np.cos(np.arange(len(rows) + 1, dtype=np.float32)), edges.tolist()
+    for i in range(1, len(edges) - 1):
+        start, end = expected[i - 1], expected[i + 1]
+        expected[i] = max(
+            range(start + shortest, end - shortest + 1),
+            key=lambda t, a=start, b=end: oracle.gain(rows * weights**0.5, [a, t, b]) + rewards[t],
+            default=expected[i],
+        )
+    partition.refine_cuts(rows, weights, rewards, np.arange(len(rows) + 1) + shortest, edges)
+    assert edges.tolist() == expected
+
+
+@given(st.permutations(range(30)), st.integers(1, 9))
+def test_keeping_apart(ranked, shortest):
+    kept, expected = np.zeros(30, bool), []
+    partition.keep_apart(np.array(ranked), np.arange(30) + shortest, np.zeros(30, bool), kept)
+    for frame in ranked:
+        if all(abs(frame - other) >= shortest for other in expected):
+            expected.append(frame)
+    assert np.array(ranked)[kept].tolist() == expected
+
+
+@given(cases())
+def test_segment_statistics(case):
+    rows, _, edges = case
+    parts = [rows[start:end].astype(float) for start, end in pairwise(edges)]
+    means = segments.segment_means(rows, edges)
+    np.testing.assert_allclose(means, [part.mean(axis=0) for part in parts], atol=1e-12)
+    squares = np.vstack([(part - part.mean(axis=0)) ** 2 for part in parts])
+
+    spread, steps = np.zeros((2, rows.shape[1]))
+    segments.add_scatter(rows, edges, spread, steps)
+    np.testing.assert_allclose(spread, squares.sum(axis=0), atol=1e-9)
+    expected = sum((np.diff(part, axis=0) ** 2).sum(axis=0) for part in parts)
+    np.testing.assert_allclose(steps, expected, rtol=1e-5)
+
+    distances = np.empty(len(rows))
+    segments.distances_to_means(rows, edges, means, distances)
+    np.testing.assert_allclose(distances, squares.sum(axis=1), atol=1e-9)
+
+    widths, contrasts = np.diff(edges) // 2, np.zeros_like(means)
+    segments.add_contrasts(rows, edges[:-1].copy(), widths, contrasts)
+    expected = [
+        p[:w].sum(axis=0) - p[w : 2 * w].sum(axis=0) for p, w in zip(parts, widths, strict=True)
+    ]
+    np.testing.assert_allclose(contrasts, expected, atol=1e-9)
+
+
+@given(cases())
+def test_typical_frames(case):
+    rows, _, edges = case
+    distances, depths = rows[:, 0].astype(float), np.arange(len(rows)) % 3
+    limits = np.array([np.median(distances[a:b]) for a, b in pairwise(edges)])
+    found = np.empty(len(limits), np.int64)
+    segments.typical_frames(distances, depths, edges, limits, found)
+    assert found.tolist() == [
+        min(range(a, b), key=lambda t, top=limit: (distances[t] > top, depths[t], distances[t]))
+        for (a, b), limit in zip(pairwise(edges), limits, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("remembered", "expected"), [(9, [0, 1, 2, 0, 1, 3]), (2, [0, 1, 2, 3, 4, 5])]
+)
+def test_grouping(remembered, expected):
+    means, groups = np.array([[0], [5], [9], [0.9], [6.5], [10.5]]), np.empty(6, np.int64)
+    radii = np.array([0, 3, 3, 0, 3, 2.0])
+    segments.group_segments(means, np.full(6, 0.5), radii, np.empty(remembered, np.int64), groups)
+    assert groups.tolist() == expected
+
+
+@given(cases(), st.integers(1, 50))
+def test_frame_measures(case, width):
+    rows, weights, _ = case
+    contrasts = np.empty(len(rows), np.float32)
+    frames.window_contrasts(rows, weights, width, contrasts)
+    expected = oracle.window_contrasts(rows * weights**0.5, width)
+    np.testing.assert_allclose(contrasts, expected, rtol=1e-4, atol=1e-6)
+
+    products, steps = np.zeros((len(rows), 3)), np.diff(rows, axis=0, prepend=rows[:1])
+    frames.step_products(rows, products)
+    for lag in range(3):
+        earlier = np.pad(steps, ((lag, 0), (0, 0)))[: len(steps)]
+        np.testing.assert_allclose(products[:, lag], (steps * earlier).sum(axis=1), atol=1e-4)
+
+    landmarks = rows[::3]
+    similarities = np.empty((len(rows), len(landmarks)), np.float32)
+    frames.landmark_similarities(rows, landmarks.T.copy(), similarities)
+    expected = 1 / (1 + ((rows[:, None] - landmarks) ** 2).sum(axis=2))
+    np.testing.assert_allclose(similarities, expected, rtol=1e-5)
+
+
+def test_blips_go_and_steps_stay():
+    rows = np.array([0, 9, 0, 0, 9, 8, 0, 1, 0, 9, 9, 9, 0, 0, 9], np.float32)[:, None].copy()
+    edges = np.zeros(16, bool)
+    frames.remove_blips(rows, 2, 4.0, edges)
+    assert rows.ravel().tolist() == [0, 0, 0, 0, 0, 0, 0, 1, 0, 9, 9, 9, 9, 9, 9]
+    assert np.flatnonzero(edges).tolist() == [1, 2, 4, 6, 12, 14]
+
+
+@given(cases(), st.integers(1, 4), st.data())
+def test_patch_distances(case, half, data):
+    rows = case[0]
+    top, left = (data.draw(st.integers(0, len(rows) - 1)) for _ in range(2))
+    padded = np.pad(rows, ((half, half), (0, 0)), mode="reflect").T.copy()
+    ring = np.empty((2 * half + 1, len(rows) + 2 * half), np.float32)
+    out = np.empty((len(rows) - top, len(rows) - left), np.float32)
+    patches.patch_distances(patches.Patches(padded, half, len(rows)), top, left, ring, out)
+    np.testing.assert_allclose(out, oracle.patch_distances(rows, half)[top:, left:], rtol=1e-5)
