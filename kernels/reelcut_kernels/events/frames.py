@@ -10,11 +10,17 @@ Floats = NDArray[np.float64]
 
 
 @kernel(fastmath=True)
-def step_products(frames: Singles, out: Floats) -> None:
+def step_products(frames: Singles, out: Singles) -> None:
     """With step t = frames[t] - frames[t - 1], set out[t, lag] = step t . step (t - lag).
 
-    `out` is (K, 3). Entries that would need a frame before the first are left alone.
+    `out` is (K, 4), and its last column gets the sum of step t's magnitudes. Entries that would
+    need a frame before the first are left alone.
     """
+    for t in range(1, len(frames)):
+        total = np.float32(0)
+        for j in range(frames.shape[1]):
+            total += abs(frames[t, j] - frames[t - 1, j])
+        out[t, 3] = total
     for lag in range(3):
         for t in range(lag + 1, len(frames)):
             total = np.float32(0)

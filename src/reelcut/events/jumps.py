@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 Singles = NDArray[np.float32]
 
-SMALL_STEP = 0.07  # In total variances. A glitch below this is no jump, however calm its setting.
+SMALL_STEP = 0.04  # In total variances. A glitch below this is no jump, however calm its setting.
 RIDGE = 0.1  # Sets how much of a step is left when its neighbours point the same way.
 MIN_SPREAD = 0.3  # Wide white noise has almost equal steps, and must not make small ones count.
 SMOOTH_GAIN = 1.4  # Turns count in full from a frame-to-frame correlation of 1 / this.
@@ -20,13 +20,13 @@ MAX_LEAP = 6.0  # Beyond this, a leap is certain, and only the size of the chang
 _SAMPLE = 1 << 15
 
 
-def jump_scores(products: NDArray[np.float64]) -> Singles:
+def jump_scores(products: Singles) -> Singles:
     """Score the step into each frame, (K + 1,). Everyday motion scores 0, a clear jump over 3.
 
-    `products[t, lag]` is the inner product of steps t and t - lag, for features of variance 1.
+    `products` is from the kernel `step_products`, for features of total variance 1.
     """
     scores = np.zeros(len(products) + 1, np.float32)
-    steps = products[1:].astype(np.float32)
+    steps = products[1:]
     if len(steps) > 1:
         scores[1:-1] = _leaps(steps[:, 0]) - 1
     moving = np.flatnonzero(steps[:, 0])
@@ -59,6 +59,10 @@ def _turns(steps: Singles) -> Singles:
     explained = after * with_before**2 + before * with_after**2
     explained -= 2 * across * with_before * with_after
     novel = np.maximum(own - explained / (before * after - across**2), 0)
+
+    # A splice moves all columns at once, and a sensor's glitch only a few.
+    breadth = steps[1:-1, 3] ** 2 / (own + np.float32(1e-30))
+    novel *= breadth / (np.median(_sample(breadth)) or 1)
 
     padded = np.pad(novel, 2, mode="reflect")
     around = (padded[:-4] + padded[1:-3] + padded[3:-1] + padded[4:]) / 4

@@ -31,7 +31,8 @@ SLOPE = 0.75  # Cuts that are mostly more gradual than this only trace a smooth 
 SURE_PRICE = 1.5  # A cut that pays less could be a fluke.
 CLEAR_PRICE = 4.0  # A cut that pays this stays, even where the noise is above the average.
 NOISIER = 1.5  # Between clear cuts, noise this far above the average is judged on its own.
-DOMINANCE = 10.0  # Up to a clear price, a cut must also pay 1 / this of the mean that cuts pay.
+DOMINANCE = 10.0  # Where cuts pay far more, each must pay 1 / this of their mean,
+DOMINATED_PRICE = 2.0  # but never more than this.
 
 _FIRST_SHARE = 0.5  # The first price errs low, since prices mostly rise.
 _MAX_RISE = 2.5  # A round raises a price by no more than this, so as not to skip a level.
@@ -173,6 +174,6 @@ def _without_flukes(embedding: Embedding, weights: Floats, edges: Indices) -> In
         return float(gain + embedding.jumps[chosen].sum(dtype=float) / SURE_JUMP - len(chosen))
 
     mean = boundary_scores(embedding, weights, edges).sum() / max(len(edges) - 2, 1)
-    edges = paying_edges(embedding, weights, edges, np.clip(mean / DOMINANCE, 1, CLEAR_PRICE))
+    edges = paying_edges(embedding, weights, edges, np.clip(mean / DOMINANCE, 1, DOMINATED_PRICE))
     sure = paying_edges(embedding, weights, edges, SURE_PRICE)
     return edges if profit(edges) - profit(sure) > SURE_PRICE - 1 else sure

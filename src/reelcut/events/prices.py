@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.events.candidates import union
-from reelcut.events.embedding import BLIP_FRAMES, LOOK, MOTION
+from reelcut.events.components import BLIP_FRAMES
+from reelcut.events.embedding import LOOK, MOTION
 from reelcut_kernels.events.segments import add_contrasts, add_scatter
 
 Singles = NDArray[np.float32]
