@@ -11,7 +11,7 @@ from reelcut_kernels.events.frames import remove_blips, step_products
 
 Floats = NDArray[np.float64]
 
-N_COMPONENTS = 16  # Accuracy is level from half as many to twice as many.
+N_COMPONENTS = 24  # Accuracy is level from 8 up. More keep faint steps in wide features exact.
 MAX_BOOST = 6.0  # Enough for a step in one column of a hundred to make a leading component.
 BLIP_FRAMES = 2  # So few frames that come and go are outliers, not an event,
 BLIP_RATIO = 15.0  # if their squared distance is this many upper quartiles of the squared steps.
@@ -23,21 +23,23 @@ class Components(NamedTuple):
     """The leading components, and what must be measured before the other columns are dropped."""
 
     points: NDArray[np.float32]
-    """(K, at most N_COMPONENTS), of total variance 1, without the blips."""
+    """(K, width), of total variance 1, without the blips."""
+    count: int
+    """How many columns of `points` are components. The rest is room for the next stage."""
     jumps: NDArray[np.float32]
     blips: NDArray[np.bool_]
 
 
-def leading_components(columns: Columns, *, one_unit: bool) -> Components:
+def leading_components(columns: Columns, width: int, *, one_unit: bool) -> Components:
     """Reduce (K, P) features in O(K P) time. `one_unit` says that their scales are comparable."""
     scales = np.sqrt(columns.shares if one_unit else _mixed_shares(columns))
     axes = _principal_axes(columns, scales).astype(np.float32)
-    points = np.empty((columns.n_frames, axes.shape[1]), np.float32)
+    points = np.zeros((columns.n_frames, width), np.float32)
     products = np.zeros((columns.n_frames, 4), np.float32)
     for start, chunk in columns.chunks(overlap=3):
         frames, rows = (chunk * scales).astype(np.float32), slice(start, start + len(chunk))
         step_products(frames, products[rows])
-        np.matmul(frames, axes, out=points[rows])
+        points[rows, : axes.shape[1]] = frames @ axes
     jumps = jump_scores(products)
 
     step_products(points, products)
@@ -46,7 +48,7 @@ def leading_components(columns: Columns, *, one_unit: bool) -> Components:
     jumps[blips] = 0
     variance = np.einsum("ij,ij->", points, points, dtype=float) / len(points)
     points /= np.float32(np.sqrt(variance) or 1)
-    return Components(points, jumps, blips)
+    return Components(points, axes.shape[1], jumps, blips)
 
 
 def _mixed_shares(columns: Columns) -> Floats:

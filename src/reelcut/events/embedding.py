@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.events.components import Components
+from reelcut.events.columns import Columns
+from reelcut.events.components import N_COMPONENTS, leading_components
 from reelcut_kernels.events.frames import landmark_similarities
 
 Singles = NDArray[np.float32]
 Floats = NDArray[np.float64]
 
-LOOK = slice(0, 20)
+LOOK = slice(0, N_COMPONENTS + 4)
 """The columns that say what a frame looks like."""
-MOTION = slice(20, 32)
+MOTION = slice(LOOK.stop, LOOK.stop + 12)
 """The columns that say how fast the features move around it."""
 
 # Accuracy is level from about half these sizes upwards.
@@ -33,7 +34,7 @@ class Embedding(NamedTuple):
     """All that the later stages know about the frames."""
 
     vectors: Singles
-    """(K, 32): LOOK, then MOTION. In each, inner products approximate a similarity in 0-1."""
+    """(K, 40): LOOK, then MOTION. In each, inner products approximate a similarity in 0-1."""
     jumps: Singles
     """(K + 1,): how far each frame's step from the one before stands out."""
     blips: NDArray[np.bool_]
@@ -50,13 +51,16 @@ def by_column(views: Floats) -> Floats:
     return np.repeat(views, [LOOK.stop, MOTION.stop - MOTION.start])
 
 
-def embed(components: Components) -> Embedding:
-    """Compare each frame's look and motion with those of the landmarks, in O(K) time."""
-    points, scale = components.points, np.float32(LOOK_BANDWIDTH**-0.5)
-    vectors = np.zeros((len(points), MOTION.stop), np.float32)
-    marks = _landmark_frames(points)
-    _add_similarities(lambda frames: points[frames] * scale, marks, vectors[:, LOOK])
-    _add_similarities(_motion_energies(points[:, :N_MOVING_COMPONENTS]), marks, vectors[:, MOTION])
+def embed(columns: Columns, *, one_unit: bool) -> Embedding:
+    """Compare each frame's look and motion with those of the landmarks, in O(K P) time."""
+    components = leading_components(columns, MOTION.stop, one_unit=one_unit)
+    # The vectors overwrite the components. Motion goes first, as it reads the frames around.
+    vectors, points = components.points, components.points[:, : components.count]
+    marks, scale = _landmark_frames(points), np.float32(LOOK_BANDWIDTH**-0.5)
+    _write_similarities(
+        _motion_energies(points[:, :N_MOVING_COMPONENTS]), marks, vectors[:, MOTION]
+    )
+    _write_similarities(lambda frames: points[frames] * scale, marks, vectors[:, LOOK])
     return Embedding(vectors, components.jumps, components.blips)
 
 
@@ -101,7 +105,7 @@ def _motion_energies(points: Singles) -> Callable[[NDArray[np.int64]], Singles]:
     return energies
 
 
-def _add_similarities(
+def _write_similarities(
     describe: Callable[[NDArray[np.int64]], Singles], marks: NDArray[np.int64], out: Singles
 ) -> None:
     """Fill `out` with the leading components of each frame's similarities to the landmarks.
@@ -118,9 +122,10 @@ def _add_similarities(
     gram = similarities(marks)
     values, axes = np.linalg.eigh(gram.astype(float))
     count = min(out.shape[1], int((values > 1e-5 * values[-1]).sum()))
-    projection = (axes[:, -count:] / np.sqrt(values[-count:])).astype(np.float32)
+    projection = np.zeros((len(marks), out.shape[1]), np.float32)
+    projection[:, :count] = axes[:, -count:] / np.sqrt(values[-count:])
     centre = gram.mean(axis=0)
     for start in range(0, len(out), _CHUNK_ROWS):
         rows = similarities(np.arange(start, min(start + _CHUNK_ROWS, len(out))))
         rows -= centre
-        out[start : start + _CHUNK_ROWS, :count] = rows @ projection
+        out[start : start + _CHUNK_ROWS] = rows @ projection

@@ -33,7 +33,7 @@ class Level(TypedDict):
 
 @dataclass(frozen=True, eq=False)
 class Hierarchy:
-    """What a run keeps in order to give any count. It takes about 150 bytes a frame."""
+    """What a run keeps in order to give any count. It takes about 200 bytes a frame."""
 
     embedding: Embedding
     noise: Noise

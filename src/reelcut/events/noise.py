@@ -36,6 +36,7 @@ DOMINATED_PRICE = 2.0  # but never more than this.
 
 _FIRST_SHARE = 0.5  # The first price errs low, since prices mostly rise.
 _MAX_RISE = 2.5  # A round raises a price by no more than this, so as not to skip a level.
+_MEASURABLE_FRAMES = 32  # Fewer say too little about their own noise.
 _MAX_ROUNDS = 100
 _STEP_SAMPLE = 2048
 
@@ -147,9 +148,10 @@ def _settle_locally(embedding: Embedding, candidates: Candidates, level: _Level)
     clear = paying_edges(embedding, by_column(1 / level.paid), level.edges, CLEAR_PRICE)
     kept = [clear]
     for first, last in pairwise(np.searchsorted(level.edges, clear).tolist()):
-        if last - first == 1:
-            continue
         start, end = level.edges[first], level.edges[last]
+        if last - first == 1 or end - start < _MEASURABLE_FRAMES:
+            kept.append(level.edges[first:last])
+            continue
         part = embedding.between(start, end)
         own = Candidates(*(scores[start : end + 1] for scores in candidates))
         local = _settle(part, own, level.paid, last - first, may_fall=False)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.events.candidates import PER_EVENT, SPARE, Candidates, highest, union
+from reelcut.events.candidates import SPARE, Candidates, highest, union
 from reelcut.events.embedding import Embedding
 from reelcut.events.spacing import Spacing
 from reelcut_kernels.events.merge import merge_neighbours
@@ -28,9 +28,10 @@ def rank_boundaries(
     """Every boundary: `first`, then the others as neighbour-only Ward merging keeps them."""
     count = len(embedding.vectors)
     heights = candidates.heights[1:count]
-    tall = 1 + highest(heights, max(count // _KEPT_SHARE, PER_EVENT * len(first) + 8 * SPARE))
+    tall = 1 + highest(heights, max(count // _KEPT_SHARE, 2 * len(first) + 8 * SPARE))
     edges = union([0, count], tall, first)
-    means = segment_means(embedding.vectors, edges) * np.sqrt(weights)
+    means = segment_means(embedding.vectors, edges)
+    means *= np.sqrt(weights)
     pinned = np.searchsorted(edges, first)
     order, _ = merge_neighbours(means, np.diff(edges).astype(float), ward=True, pinned=pinned)
     rest = np.delete(np.arange(count + 1), edges)

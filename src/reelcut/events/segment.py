@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from reelcut.errors import ReelcutError, check_count
 from reelcut.events.candidates import find_candidates, union
 from reelcut.events.columns import Columns
-from reelcut.events.components import leading_components
 from reelcut.events.embedding import Embedding, by_column, embed
 from reelcut.events.hierarchy import Hierarchy
 from reelcut.events.noise import (
@@ -98,7 +97,7 @@ def _build_hierarchy(
     min_uncut: int,
 ) -> Hierarchy:
     ranking = None if paper is None else published_ranking(columns, paper)
-    embedding = embed(leading_components(columns, one_unit=one_unit))
+    embedding = embed(columns, one_unit=one_unit)
     white = white_variances(embedding.vectors)
     candidates = find_candidates(embedding, by_column(1 / white))
     noise = measure_noise(embedding, candidates, white)
