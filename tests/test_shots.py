@@ -73,9 +73,11 @@ def test_a_change_of_exposure_is_no_cut():
     assert cuts_in(frames) == []
 
 
-def test_flat_frames_are_cut_by_their_level():
-    levels = np.repeat(np.uint8([0, 100, 140, 255]), 10)
-    assert cuts_in([np.full((8, 8, 3), level) for level in levels]) == [10, 20, 30]
+@pytest.mark.parametrize("length", [5, 10])
+def test_flat_frames_are_cut_by_their_level(length):
+    levels = np.repeat(np.uint8([0, 255, 100, 140]), length)
+    frames = [np.full((8, 8, 3), level) for level in levels]
+    assert cuts_in(frames) == [length, 2 * length, 3 * length]
 
 
 def test_a_source_may_reuse_its_buffer():

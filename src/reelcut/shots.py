@@ -31,8 +31,9 @@ FLOOR, MARGIN = 0.2, 1.25
 CLEAR_FLOOR, CLEAR_MARGIN, CLEAR_REACH = 1.0, 2.0, 4
 # The steps compared on each side. Repeated frames, whose mismatch is under `REPEAT`, do not count.
 NEIGHBOURS, REPEAT = 3, 0.06
-# A jump was a flash if a frame soon after it has under this share of its mismatch.
-RETURN = 0.5
+# A jump was a flash if a frame soon after it has under this share of its mismatch, and is nearer
+# than unrelated pictures are.
+RETURN, UNRELATED = 0.5, 2.0
 
 
 class HardCuts:
@@ -56,7 +57,7 @@ class HardCuts:
         self._steps[frame] = step
         self._skip_flashes(frame, thumbnail)
         if self._steps[frame] > FLOOR + self._steps.get(frame - 1, 0.0):
-            self._jumps[frame] = RETURN * step
+            self._jumps[frame] = min(RETURN * step, UNRELATED)
         self._jumps.pop(frame - LONGEST_FLASH, None)
         self._steps.pop(frame - LOOK_AHEAD - SHORTEST_SHOT, None)
         self._frames.append(thumbnail)

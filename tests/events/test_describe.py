@@ -36,7 +36,7 @@ def test_a_dissolve_is_one_boundary(length, before):
 
 @pytest.mark.parametrize("level", [0, 255])
 @pytest.mark.parametrize("hold", [0, 1, 12])
-@pytest.mark.parametrize(("out", "back"), [(4, 4), (12, 12), (30, 30), (10, 0), (0, 10)])
+@pytest.mark.parametrize(("out", "back"), [(4, 4), (12, 12), (30, 30), (70, 70), (10, 0), (0, 10)])
 def test_a_fade_is_one_boundary(out, back, hold, level):
     old = np.r_[1 - ramp(out), np.zeros(hold + back)]
     new = np.r_[np.zeros(out + hold), ramp(back)]
@@ -53,6 +53,11 @@ def test_fading_in_at_the_start_and_out_at_the_end_is_no_boundary():
 @pytest.mark.parametrize(("black", "cuts"), [(2, [20]), (10, [20, 30]), (100, [20, 120])])
 def test_black_between_hard_cuts_is_a_shot_if_it_lasts(black, cuts):
     assert described(transition(np.zeros(black), np.zeros(black))).cuts.tolist() == cuts
+
+
+def test_a_shot_that_looks_like_a_mix_of_its_neighbours_is_a_shot():
+    frames = np.repeat(np.uint8([40, 120, 200]), 11)[:, None, None] * np.ones((8, 8), np.uint8)
+    assert described(frames).cuts.tolist() == [11, 22]
 
 
 def test_a_dying_flash_is_no_fade():

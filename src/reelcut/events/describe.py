@@ -1,6 +1,5 @@
 """Turn frames into one vector each, and find the shot changes on the way."""
 
-from array import array
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,6 +15,8 @@ from reelcut.sources.timeline import Timeline
 from reelcut.thumbnails import THUMBNAIL_SIZE, Thumbnail
 
 __all__ = ["Description", "FrameFeatures", "describe"]
+
+Vectors = NDArray[np.float16 | np.float32]
 
 # The layout is the mean colour of each cell, scaled so that black and white are 1 apart. Two colour
 # histograms are up to 1.41 apart, and count for more because a turn of the camera spares them.
@@ -33,7 +34,7 @@ CALM_DISTANCE = 0.15
 class Description(NamedTuple):
     """What the events pipeline needs to know about some frames."""
 
-    vectors: NDArray[np.float32]
+    vectors: Vectors
     """(K, P), one row a frame."""
     cuts: NDArray[np.int64]
     """The first frame of each new shot, ascending."""
@@ -49,17 +50,16 @@ def describe(source: FrameSource, features: FrameFeatures = None) -> Description
     Without `features`, a vector is the root of a colour histogram and a coarse layout.
     """
     semantic = None if features is None else SemanticFeatures(features, source.size)
-    shots, values = ShotChanges(), array("f")
+    shots, values = ShotChanges(), bytearray()
     for frame in source.frames(draft=semantic is None):
         thumbnail = Thumbnail(frame.image(THUMBNAIL_SIZE))
         shots.push(thumbnail)
         if semantic:
             semantic.push(frame)
         else:
-            layout = cv2.resize(thumbnail.half, LAYOUT[::-1], interpolation=cv2.INTER_AREA)
-            values.frombytes(thumbnail.colours.tobytes() + (layout * LAYOUT_SCALE).tobytes())
-    values = semantic.finish() if semantic else values
-    vectors = np.frombuffer(values, np.float32).reshape(source.timeline.n_frames, -1)
+            values += _colour_and_layout(thumbnail).tobytes()
+    vectors: Vectors = semantic.finish() if semantic else np.frombuffer(values, np.float16)
+    vectors = vectors.reshape(source.timeline.n_frames, -1)
 
     changes, jumps = shots.finish()
     if jumps > (FOLDER_JUMPS if source.kind == "photos" else STREAM_JUMPS):
@@ -72,7 +72,13 @@ def describe(source: FrameSource, features: FrameFeatures = None) -> Description
     return Description(vectors, cuts, np.array([change.strength for change in changes]), min_uncut)
 
 
-def _seen_in(vectors: NDArray[np.float32], changes: list[Change]) -> list[Change]:
+def _colour_and_layout(thumbnail: Thumbnail) -> NDArray[np.float16]:
+    """In half precision, since these rows are most of what a long video keeps in memory."""
+    layout = cv2.resize(thumbnail.half, LAYOUT[::-1], interpolation=cv2.INTER_AREA)
+    return np.concatenate([thumbnail.colours, layout.ravel() * LAYOUT_SCALE], dtype=np.float16)
+
+
+def _seen_in(vectors: Vectors, changes: list[Change]) -> list[Change]:
     """The shot changes across which the user's features move more than they do in a usual step."""
     sample = np.linspace(0, len(vectors) - 2, 1000).astype(int)
     usual = np.median(np.abs(vectors[sample + 1] - vectors[sample]).sum(axis=1)) if changes else 0
@@ -83,7 +89,7 @@ def _seen_in(vectors: NDArray[np.float32], changes: list[Change]) -> list[Change
     ]
 
 
-def _min_uncut(vectors: NDArray[np.float32], changes: list[Change], timeline: Timeline) -> int:
+def _min_uncut(vectors: Vectors, changes: list[Change], timeline: Timeline) -> int:
     """The frames in `UNCUT_SECONDS`, or all of them if every shot is calm."""
     n_frames, times = len(vectors), timeline.times
     seconds = 0.0 if times is None else float(times[-1] - times[0])
@@ -92,7 +98,7 @@ def _min_uncut(vectors: NDArray[np.float32], changes: list[Change], timeline: Ti
     for start, stop in pairwise([0, *(change.frame for change in changes), n_frames]):
         if stop - start >= 2 * least:
             stretches = np.array_split(vectors[start:stop], (stop - start) // least)
-            means = np.array([stretch.mean(axis=0) for stretch in stretches])
+            means = np.array([stretch.mean(axis=0, dtype=float) for stretch in stretches])
             if np.linalg.norm(means - means.mean(axis=0), axis=1).max() > CALM_DISTANCE:
                 return least
     return n_frames

@@ -44,11 +44,11 @@ class SemanticFeatures:
         if len(self._batch) == self._batch_frames:
             self._flush()
 
-    def finish(self) -> "array[float]":
-        """The rows, end to end, in float32."""
+    def finish(self) -> NDArray[np.float32]:
+        """The rows, end to end."""
         if self._batch:
             self._flush()
-        return self._values
+        return np.frombuffer(self._values, np.float32)
 
     def _flush(self) -> None:
         batch = np.stack(self._batch)

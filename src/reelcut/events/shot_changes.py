@@ -57,14 +57,15 @@ class ShotChanges:
     def finish(self) -> tuple[list[Change], float]:
         """The shot changes in order, and the share of frames that jump without being one."""
         self._judge(len(self._jumps))
-        blank, flashes = _blank(np.array(self._textures, np.float32)), np.array(self._flashes, bool)
+        textures, flashes = np.array(self._textures, np.float32), np.array(self._flashes, bool)
+        blank = _blank(textures)
         flashes &= _most(blank & ~flashes, LONGEST_FLASH, 0) == 0  # That is the bottom of a fade.
         blends = [
             blend
             for blend in self._blends.finish()
             if not (flashes[blend.first] or flashes[blend.last])
         ]
-        parts = sorted([*self._cuts, *_transitions(blends, self._cuts, len(blank))])
+        parts = sorted([*self._cuts, *_transitions(blends, self._cuts, textures)])
         unexplained = np.array(self._jumps, bool) & ~blank
         for part in parts:
             unexplained[part.start : part.stop + 1] = False
@@ -77,15 +78,22 @@ class ShotChanges:
                 self._cuts.append(Change(frame, frame, frame, strength, gradual=False))
 
 
-def _transitions(blends: list[Blend], cuts: list[Change], n_frames: int) -> Iterator[Change]:
+def _transitions(
+    blends: list[Blend], cuts: list[Change], textures: NDArray[np.float32]
+) -> Iterator[Change]:
     """The best of each set of overlapping blends. A fade's last step may be a cut, but no other."""
-    is_cut, taken = np.zeros((2, n_frames), bool)
+    is_cut, taken = np.zeros((2, len(textures)), bool)
     is_cut[[cut.frame for cut in cuts]] = True
     for blend in sorted(blends, reverse=True):
         span = taken[blend.start : blend.stop + 1]
-        if not (span.any() or is_cut[blend.first + 2 : blend.last].any()):
+        steps = is_cut[blend.first + 1 : blend.last + 1]
+        if not (span.any() or steps[1:-1].any() or (steps[0] and steps[-1])):
             span[:] = True
-            yield Change(blend.start, blend.middle, blend.stop, blend.change, gradual=True)
+            # Part of a long fade goes on at its faint end, where it must meet the next part.
+            before, after = textures[[blend.first, blend.last]]
+            start = blend.first + 1 if before < FAINT * after else blend.start
+            stop = blend.last if after < FAINT * before else blend.stop
+            yield Change(start, blend.middle, stop, blend.change, gradual=True)
 
 
 def _joined(parts: list[Change], blank: NDArray[np.bool_]) -> Iterator[Change]:
