@@ -66,8 +66,8 @@ class Hierarchy:
         boundaries = self._boundaries(int(n_events))
         edges = union([0, self.n_frames], boundaries)
         scores = boundary_scores(self.embedding, self.noise.weights, edges)
-        scores += np.isin(boundaries, self.shots)
-        strengths = scores / (1 + scores)
+        bits = np.log2(1 + scores + np.isin(boundaries, self.shots))
+        strengths = bits / (1 + bits)
         key_frames, groups = summarise(self.embedding.vectors, self.weights, edges, entries)
         return Level(
             boundaries=boundaries, strengths=strengths, key_frames=key_frames, groups=groups

@@ -92,9 +92,8 @@ def boundary_scores(embedding: Embedding, weights: Floats, edges: Indices) -> Fl
     """What each inner edge gains between its neighbours, in prices of a cut."""
     lengths = np.diff(edges).astype(float)
     changes = np.diff(segment_means(embedding.vectors, edges), axis=0)
-    gains = np.einsum("ij,ij,j->i", changes, changes, weights) / (
-        1 / lengths[:-1] + 1 / lengths[1:]
-    )
+    gains = np.einsum("ij,ij,j->i", changes, changes, weights)
+    gains /= 1 / lengths[:-1] + 1 / lengths[1:]
     scores: Floats = gains + embedding.jumps[edges[1:-1]] / SURE_JUMP
     return scores
 
@@ -132,9 +131,8 @@ def _slopes(vectors: NDArray[np.float32], edges: Indices) -> Floats:
     if len(edges) < 5:
         return np.zeros(2)
     halves = union(edges, (edges[:-1] + edges[1:]) // 2)
-    inner = np.diff(segment_means(vectors, halves), axis=0)[
-        np.searchsorted(halves, edges[1:-1]) - 1
-    ]
+    at_cuts = np.searchsorted(halves, edges[1:-1]) - 1
+    inner = np.diff(segment_means(vectors, halves), axis=0)[at_cuts]
     outer = np.diff(segment_means(vectors, edges), axis=0)
     shared, whole = (
         np.add.reduceat(outer * a, [LOOK.start, MOTION.start], axis=1) for a in (inner, outer)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from reelcut.events.candidates import SPARE, Candidates, highest, union
 from reelcut.events.embedding import Embedding
+from reelcut.events.noise import SURE_JUMP, Noise, boundary_scores, paying_edges
 from reelcut.events.spacing import Spacing
 from reelcut_kernels.events.merge import merge_neighbours
 from reelcut_kernels.events.partition import best_cuts, refine_cuts
@@ -20,6 +21,22 @@ JUMP_REWARD = 1.0  # For a unit of jump score, in gains of a further cut: clear 
 
 _STRETCH_EVENTS = 80  # The search is cubic in this, so more events are searched in stretches.
 _KEPT_SHARE = 16  # One boundary in this many goes on from the blocks to the global merging.
+
+
+def own_boundaries(embedding: Embedding, noise: Noise, shots: Indices, spacing: Spacing) -> Indices:
+    """The boundaries besides `shots` that pay their price and keep the spacing, best first."""
+
+    def ranked(edges: Indices) -> Indices:
+        scores = boundary_scores(embedding, noise.weights, edges)
+        return edges[1:-1][np.argsort(-scores, kind="stable")]
+
+    edges = union(noise.edges[[0, -1]], shots, spacing.thin(ranked(noise.edges), shots))
+    # One end of an event that was too short stays only if the events around that one differ.
+    short = np.flatnonzero(noise.edges[1:] < spacing.earliest[noise.edges[:-1]])
+    leftover = np.isin(edges, noise.edges[np.concatenate([short, short + 1])])
+    prices = np.where(np.isin(edges, shots), -1, 1 + leftover * embedding.jumps[edges] / SURE_JUMP)
+    boundaries = ranked(paying_edges(embedding, noise.weights, edges, prices))
+    return boundaries[~np.isin(boundaries, shots)]
 
 
 def rank_boundaries(

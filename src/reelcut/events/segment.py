@@ -8,21 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.errors import ReelcutError, check_count
-from reelcut.events.candidates import find_candidates, union
+from reelcut.events.candidates import find_candidates
 from reelcut.events.columns import Columns
-from reelcut.events.embedding import Embedding, by_column, embed
+from reelcut.events.embedding import by_column, embed
 from reelcut.events.hierarchy import Hierarchy
-from reelcut.events.noise import (
-    Noise,
-    boundary_scores,
-    measure_noise,
-    paying_edges,
-    white_variances,
-)
+from reelcut.events.noise import measure_noise, white_variances
 from reelcut.events.options import PaperEvents
 from reelcut.events.published import published_ranking
 from reelcut.events.result import Events
-from reelcut.events.search import Search, rank_boundaries
+from reelcut.events.search import Search, own_boundaries, rank_boundaries
 from reelcut.events.spacing import Spacing, no_times
 from reelcut.sources.opening import FeatureSource, ReadOptions, Source, open_source
 from reelcut.threads import one_core
@@ -104,29 +98,13 @@ def _build_hierarchy(
     weights = by_column(1 / noise.variances)
 
     shots, uncut = spacing.thin(shots), spacing.at_least(min_uncut)
-    automatic = np.concatenate([shots, _own_boundaries(embedding, noise, shots, uncut)])
+    automatic = np.concatenate([shots, own_boundaries(embedding, noise, shots, uncut)])
     search = None
     if ranking is None:
         ranking = rank_boundaries(embedding, candidates, weights, automatic)
         search = Search(embedding, candidates, weights)
     count = len(automatic) + 1
     return Hierarchy(embedding, noise, weights, ranking, search, shots, count, spacing, uncut)
-
-
-def _own_boundaries(
-    embedding: Embedding, noise: Noise, shots: Indices, spacing: Spacing
-) -> Indices:
-    """The boundaries besides `shots` that pay their price and keep the spacing, best first."""
-
-    def ranked(edges: Indices) -> Indices:
-        scores = boundary_scores(embedding, noise.weights, edges)
-        return edges[1:-1][np.argsort(-scores, kind="stable")]
-
-    # What is left of an event that was too short may no longer pay.
-    edges = union(noise.edges[[0, -1]], shots, spacing.thin(ranked(noise.edges), shots))
-    prices = np.where(np.isin(edges, shots), -1.0, 1.0)
-    boundaries = ranked(paying_edges(embedding, noise.weights, edges, prices))
-    return boundaries[~np.isin(boundaries, shots)]
 
 
 def _paper_options(method: object) -> PaperEvents | None:
