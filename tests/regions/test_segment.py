@@ -64,6 +64,12 @@ def test_flow_that_spills_onto_a_plain_background_makes_no_region(sigma):
     assert best_overlap(regions.labels, masks) > 0.99
 
 
+def test_a_small_still_shape_on_a_plain_ground_is_a_region():
+    frames = np.full((10, 120, 160, 3), 40, np.uint8)
+    frames[:, 20:35, 20:35] = 220, 50, 50
+    assert np.array_equal(segment_regions(frames).labels, frames[..., 0] > 40)
+
+
 @pytest.mark.parametrize(("n_frames", "count"), [(10, 1), (10, 7), (10, 400), (2, 3000), (50, 40)])
 def test_a_clip_of_one_window_has_exactly_the_count(n_frames, count):
     regions = segment_regions(moving_disc(n_frames, (64, 96))[0], n_regions=count)

@@ -1,6 +1,5 @@
 """Merge the cells of a few frames at a time into pieces, which are all that a window looks at."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -18,8 +17,8 @@ from reelcut_kernels.regions.histograms import add_to_bins
 BLOCK_FRAMES = 10
 # Cells merge to this many groups by the cheap cost, and on to this many pieces by the full one.
 GROUPS, PIECES = 1500, 150
-# A block keeps this many pieces for each region asked for, to leave the window a choice.
-PIECES_PER_REGION = 3
+# For each region asked for, a block keeps this many more pieces to leave the window a choice.
+SPARE_SHARE, SPARE_MOST = 2, 1000
 # The share of nodes whose edges one round considers. Cells can afford haste.
 CELL_PACE, REGION_PACE = 0.6, 0.2
 # The centres of the histogram's bins in L, a and b. Most of what is filmed is near grey.
@@ -48,7 +47,8 @@ class Block(NamedTuple):
 
 def blocks_of(frames: Iterable[CellFrame], n_regions: int | None) -> Iterator[Block]:
     """Gather frames into blocks, ending one early at a cut."""
-    n_pieces = max(PIECES, PIECES_PER_REGION * (n_regions or 0))
+    count = n_regions or 0
+    n_pieces = max(PIECES, count + min(SPARE_SHARE * count, SPARE_MOST))
     earlier, pieces = None, np.empty(0, np.uint32)
     for batch in _batches(frames):
         block = _block(batch, earlier, pieces, n_pieces)
@@ -115,14 +115,11 @@ def _unchanged(cells: Graph, seam: Edges | None) -> Indices:
 
 def _describe(frames: Sequence[CellFrame], cells: Floats, groups: Indices, count: int) -> Floats:
     """The sums that `region_costs` needs, for groups of cells."""
-    n_moments = math.ceil(len(frames) / costs.MOMENT_FRAMES)
-    paths, rims = np.zeros((count, n_moments, costs.PATH_SUMS), np.float32), np.zeros(count)
+    paths, rims = np.zeros((count, len(frames), costs.PATH_SUMS), np.float32), np.zeros(count)
     moving, start = np.hstack([cells[:, :1], cells[:, costs.VELOCITY]]), 0
     for number, frame in enumerate(frames):
         labels, stop = frame.cells.labels, start + len(frame.cells.sizes)
-        sums = sum_by(groups[start:stop], moving[start:stop], count)
-        paths[:, number // costs.MOMENT_FRAMES, :3] += sums
-        paths[:, number // costs.MOMENT_FRAMES, 3] = sums[:, 0]
+        paths[:, number] = sum_by(groups[start:stop], moving[start:stop], count)
         rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
         rims += np.bincount(groups[start:stop].take(rim), minlength=count)
         start = stop

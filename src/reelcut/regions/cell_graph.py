@@ -12,15 +12,15 @@ from reelcut_kernels.regions import graphs
 from reelcut_kernels.regions.arrays import Floats
 
 # Velocity spreads along links, over this colour distance, for this many Laplacian products.
-SPREAD_COLOUR, SPREAD_ROUNDS = 4.0, 12
+SPREAD_COLOUR, SPREAD_ROUNDS = 2.7, 24
 # A cell holds on to its own measurement by its size times this, times powers of texture and error.
-HOLD, TEXTURE_POWER, TEXTURE_FLOOR = 0.23, 0.7, 0.02
+HOLD, TEXTURE_POWER, TEXTURE_FLOOR = 0.27, 0.7, 0.02
 # The unit of velocity: flow noise in pixels, plus shares of the median and of the mean speed.
-NOISE, MEDIAN_SHARE, MEAN_SHARE = 0.05, 0.5, 0.5
+NOISE, MEDIAN_SHARE, MEAN_SHARE = 0.03, 0.4, 0.4
 # Speeds past this many units grow logarithmically, or a swinging arm would outrank a whole car.
-FAST = 3.3
+FAST = 6.0
 # Affinity falls by e over these distances in mean colour, in velocity and across the border.
-AFFINITY_COLOUR, AFFINITY_VELOCITY, AFFINITY_STEP = 6.0, 1.0, 10.0
+AFFINITY_COLOUR, AFFINITY_VELOCITY, AFFINITY_STEP = 4.0, 1.0, 8.0
 WEAKEST_AFFINITY = 1e-3
 # Cells whose colours are this close, and which cover the same pixels, have not changed.
 UNCHANGED = 1.0

@@ -23,32 +23,35 @@ SIZE, COLOUR, VELOCITY = 0, slice(1, 4), slice(4, 6)
 COLOUR_SQUARE, ERROR, RIM = 4, 5, 6
 HISTOGRAM = slice(7, 7 + int(np.prod(LEVELS)))
 PATH = slice(HISTOGRAM.stop, None)
-# For each moment a path has size, two sums of velocity, and the size in the moment's last frame.
-PATH_SUMS = 4
-# A moment is this many frames. Single frames did no better, and ten did worse.
-MOMENT_FRAMES = 5
+# For each frame in turn, a path has the size and the two sums of velocity.
+PATH_SUMS = 3
 
 # Cells: the weight of colour against velocity, and a floor under their squared difference.
-CELL_COLOUR, CELL_FLOOR = 0.14, 0.05
+CELL_COLOUR, CELL_FLOOR = 0.2, 0.05
 # Cells: the powers of size, of mean affinity, and of the share of the surface in contact.
 CELL_POWERS = (0.6, 0.3, 0.5)
 
 # Regions: the weight of the histograms against velocity, and a floor under their sum.
 REGION_COLOUR, REGION_FLOOR = 0.42, 0.01
-REGION_POWERS = (0.8, 0.35, 0.42)
+# Under this difference two regions are the same stuff, such as gravel, however sharp their border.
+ALIKE = 0.15
+REGION_POWERS = (0.85, 0.37, 0.35)
 # Between two things that both move, such as arm and body, a difference in motion matters less.
 BOTH_MOVING = 0.3
 # Motion counts in full once two regions spend this share of their time together.
 SHARED_TIME = 1 / 3
 # The power of the mean jump in velocity across the border, and a floor under that jump.
-STEP_POWER, STEP_FLOOR = 0.3, 0.02
+STEP_POWER, STEP_FLOOR = 0.4, 0.03
 # Background reaches the frame's edge and most objects do not, so unlike pairs cost this more.
-ENCLOSURE = 0.5
+ENCLOSURE = 0.4
 # A region that flows into one that follows it in time is the same thing, and costs this less.
 SUCCESSION = 1.5
 # Flow is guesswork on a plain surface. Two regions are one such if their colours vary by less than
 # a floor plus a share of the flow's squared error, and then their cost falls by this power.
 PLAIN_FLOOR, PLAIN_NOISE, PLAIN_POWER = 2.0, 1.5, 2.0
+# A shape that stands out from a plain ground is an object even if small and still. Past this ratio
+# of the variance between two regions to that within them, their cost rises by this power.
+CRISP_RATIO, CRISP_POWER = 50.0, 0.6
 
 
 def cell_costs(graph: Graph) -> Floats:
@@ -80,8 +83,8 @@ def region_costs(graph: Graph, frame_pixels: int) -> Floats:
     costs += STEP_POWER * np.log(steps + STEP_FLOOR)
     rims = np.minimum(nodes[:, RIM] / np.sqrt(sizes * (whole / frame_pixels)), 1)
     costs += ENCLOSURE * np.abs(rims.take(firsts) - rims.take(seconds))
-    costs += PLAIN_POWER * np.log(np.minimum(_contrast(graph), 1))
-    return costs - SUCCESSION * succession
+    costs += np.log(np.minimum(difference / ALIKE, 1))
+    return costs + _plainness_costs(graph) - SUCCESSION * succession
 
 
 def succession_costs(graph: Graph) -> Floats:
@@ -91,8 +94,8 @@ def succession_costs(graph: Graph) -> Floats:
 
 
 def _paths(nodes: Floats) -> Floats:
-    """(nodes, 3, moments): size and mean velocity."""
-    paths = nodes[:, PATH].reshape(len(nodes), -1, PATH_SUMS).transpose(0, 2, 1)[:, :3].copy()
+    """(nodes, 3, frames): size and mean velocity."""
+    paths = nodes[:, PATH].reshape(len(nodes), -1, PATH_SUMS).transpose(0, 2, 1).copy()
     paths[:, 1:] /= paths[:, :1] + 1e-6
     return paths
 
@@ -105,20 +108,23 @@ def _compare_paths(paths: Floats, edges: Edges) -> Floats:
 
 def _succession(graph: Graph, paths: Floats, together: Floats) -> Floats:
     nodes, edges = graph
-    areas = np.einsum("nt,nt->n", paths[:, 0], paths[:, 0]) / (nodes[:, SIZE] * MOMENT_FRAMES)
+    areas = np.einsum("nt,nt->n", paths[:, 0], paths[:, 0]) / nodes[:, SIZE]
     handed_on = np.minimum((edges.sums[:, CONTACT] - edges.sums[:, BORDER]) / edges.least(areas), 1)
     return np.asarray(handed_on * (1 - together / _pair_sizes(graph)))
 
 
-def _contrast(graph: Graph) -> Floats:
-    """The variance of colour within and between two regions, over what noise would cause."""
+def _plainness_costs(graph: Graph) -> Floats:
+    """Negative for two parts of one plain surface, positive for two such surfaces, else 0."""
     nodes, edges = graph
     means = nodes[:, : HISTOGRAM.start] / nodes[:, :1]
     colours = means[:, COLOUR]
     variances = np.maximum(means[:, COLOUR_SQUARE] - np.einsum("nk,nk->n", colours, colours), 0)
-    spread = edges.squared_distances(colours) + 0.01
-    spread += variances.take(edges.firsts) + variances.take(edges.seconds)
-    return spread / (PLAIN_FLOOR + PLAIN_NOISE * edges.least(means[:, ERROR]) ** 2)
+    between = edges.squared_distances(colours)
+    within = variances.take(edges.firsts) + variances.take(edges.seconds) + 0.01
+    noise = PLAIN_FLOOR + PLAIN_NOISE * edges.least(means[:, ERROR]) ** 2
+    same = np.log(np.minimum((between + within) / noise, 1))
+    distinct = np.log(np.maximum(between / (CRISP_RATIO * (within + PLAIN_FLOOR)), 1))
+    return np.asarray(PLAIN_POWER * same + CRISP_POWER * distinct)
 
 
 def _cost(graph: Graph, sizes: Floats, difference: Floats, powers: tuple[float, ...]) -> Floats:

@@ -18,18 +18,16 @@ from reelcut_kernels.regions.arrays import Floats, Indices
 WINDOW_FRAMES = 50
 # The oldest blocks of a window are settled, this many at a time.
 STRIDE_BLOCKS = 2
-# What is settled counts for this much less after each stride, and is dropped after these moments.
-FADING, REMEMBERED_MOMENTS = 0.7, 16
-# With no count, merging stops at this cost for one block...
-LIMIT = -2.0
-# ...plus this for each e-fold of the frames in view, since differences in motion accumulate.
-LIMIT_GROWTH = 0.05
+# What is settled counts for this much less after each stride, and is dropped after these frames.
+FADING, REMEMBERED_FRAMES = 0.7, 60
+# With no count, merging stops at this cost.
+LIMIT = -1.6
 # Ending a settled region's id by merging it with another costs this much extra.
 LOYALTY = 0.5
 # A piece continues an earlier one for certain if this share of its seam is unchanged.
 STILL = 0.9
 # Past this degree of succession, a region carries on the id of the one that it follows.
-SUCCESSOR = 0.5
+SUCCESSOR = 0.7
 # The share of nodes whose edges one round considers.
 PACE = 0.15
 
@@ -100,25 +98,23 @@ class Window:
 
     def _merged(self, graph: Graph, forced: Indices, *, whole_clip: bool) -> Indices:
         frame_pixels = self.blocks[0].frames[0].cells.labels.size
-        past_moments = _last_sizes(self.past.graph.nodes).shape[1] if self.past else 0
+        past_frames = _frame_sizes(self.past.graph.nodes).shape[1] if self.past else 0
 
         def prices(graph: Graph) -> Floats:
             plain = costs.region_costs(graph, frame_pixels)
-            if not past_moments:
+            if not past_frames:
                 return plain
-            is_settled = _last_sizes(graph.nodes)[:, past_moments - 1] > 0
+            is_settled = _frame_sizes(graph.nodes)[:, past_frames - 1] > 0
             plain[is_settled[graph.edges.firsts] & is_settled[graph.edges.seconds]] += LOYALTY
             return plain
 
         def excess(graph: Graph) -> int:
             if whole_clip or not self.n_regions:
                 return len(graph.nodes) - (self.n_regions or 1)
-            alive = np.count_nonzero(_last_sizes(graph.nodes)[:, past_moments:], axis=0)
+            alive = np.count_nonzero(_frame_sizes(graph.nodes)[:, past_frames:], axis=0)
             return round(float(alive.mean())) - self.n_regions
 
-        n_frames = float(graph.nodes[:, 0].sum()) / frame_pixels
-        limit = LIMIT + LIMIT_GROWTH * math.log(max(n_frames / 10, 1)) - math.log(self.detail)
-        limit = math.inf if self.n_regions else limit
+        limit = math.inf if self.n_regions else LIMIT - math.log(self.detail)
         graph, regions = merge(graph.grouped(forced), prices, excess, pace=PACE, limit=limit)
         if not whole_clip:  # An object keeps its id however sharply it turns.
             _, lasting = merge(
@@ -128,9 +124,9 @@ class Window:
         return regions.take(forced)
 
 
-def _last_sizes(nodes: Floats) -> Floats:
-    """(nodes, moments): the size in the last frame of each moment."""
-    return nodes[:, PATH][:, PATH_SUMS - 1 :: PATH_SUMS]
+def _frame_sizes(nodes: Floats) -> Floats:
+    """(nodes, frames): the size in each frame."""
+    return nodes[:, PATH][:, ::PATH_SUMS]
 
 
 def _joined(past: Past | None, blocks: Sequence[Block]) -> tuple[Graph, list[int], Indices]:
@@ -167,10 +163,10 @@ def _joined(past: Past | None, blocks: Sequence[Block]) -> tuple[Graph, list[int
 def _remember(settled: Graph, regions: Indices, ids: Ids, last_block: int) -> Past:
     """Sum what is settled by region, keep the regions still in view, and let it fade."""
     nodes, edges = settled.grouped(regions)
-    alive = _last_sizes(nodes)[:, -1] > 0
+    alive = _frame_sizes(nodes)[:, -1] > 0
     numbers = (np.cumsum(alive) - 1).clip(0).astype(np.uint32)
     edges = edges.select(np.flatnonzero(alive[edges.firsts] & alive[edges.seconds]))
-    recent = nodes[:, PATH][:, -REMEMBERED_MOMENTS * PATH_SUMS :]
+    recent = nodes[:, PATH][:, -REMEMBERED_FRAMES * PATH_SUMS :]
     nodes = np.hstack([nodes[:, : PATH.start], recent])[alive] * FADING
     # The floor keeps a border that is long gone from fading to nothing, whose logarithm is NaN.
     edges = edges.select(np.flatnonzero(edges.sums[:, CONTACT] > 0.1))
