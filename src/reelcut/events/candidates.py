@@ -39,7 +39,8 @@ def find_candidates(embedding: Embedding, weights: NDArray[np.float64]) -> Candi
     count = len(embedding.vectors)
     heights = np.zeros(count + 1, np.float32)
     for start in range(0, count, _BLOCK_FRAMES):
-        block = np.sqrt(weights) * embedding.vectors[start : start + _BLOCK_FRAMES]
+        block = embedding.vectors[start : start + _BLOCK_FRAMES].astype(np.float64)
+        block *= np.sqrt(weights)
         order, paid = merge_neighbours(block, np.ones(len(block)), ward=True)
         # A merge can cost less than an earlier one. It still ranks above it.
         ranked = np.maximum.accumulate(paid[::-1]) * np.linspace(1, 1.01, len(paid))

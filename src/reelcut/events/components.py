@@ -24,7 +24,7 @@ class Components(NamedTuple):
 
     points: NDArray[np.float32]
     """(K, width), of total variance 1, without the blips."""
-    count: int
+    n_components: int
     """How many columns of `points` are components. The rest is room for the next stage."""
     jumps: NDArray[np.float32]
     blips: NDArray[np.bool_]
@@ -44,7 +44,8 @@ def leading_components(columns: Columns, width: int, *, one_unit: bool) -> Compo
 
     step_products(points, products)
     blips = np.zeros(len(jumps), np.bool_)
-    remove_blips(points, BLIP_FRAMES, BLIP_RATIO * np.quantile(products[:, 0], 0.75) + 1e-9, blips)
+    usual = float(np.quantile(products[:, 0], 0.75))
+    remove_blips(points, BLIP_FRAMES, BLIP_RATIO * usual + 1e-9, blips)
     jumps[blips] = 0
     variance = np.einsum("ij,ij->", points, points, dtype=float) / len(points)
     points /= np.float32(np.sqrt(variance) or 1)

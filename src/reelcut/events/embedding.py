@@ -55,7 +55,7 @@ def embed(columns: Columns, *, one_unit: bool) -> Embedding:
     """Compare each frame's look and motion with those of the landmarks, in O(K P) time."""
     components = leading_components(columns, MOTION.stop, one_unit=one_unit)
     # The vectors overwrite the components. Motion goes first, as it reads the frames around.
-    vectors, points = components.points, components.points[:, : components.count]
+    vectors, points = components.points, components.points[:, : components.n_components]
     marks, scale = _landmark_frames(points), np.float32(LOOK_BANDWIDTH**-0.5)
     _write_similarities(
         _motion_energies(points[:, :N_MOVING_COMPONENTS]), marks, vectors[:, MOTION]
@@ -88,6 +88,9 @@ def _motion_energies(points: Singles) -> Callable[[NDArray[np.int64]], Singles]:
     def both_sides(before: Singles, after: Singles) -> Singles:
         # A step shows on one side only, and is no motion.
         energy: Singles = np.minimum(before + after, 4 * (np.minimum(before, after) + typical))
+        # Nor are steps on both sides of a short event: over a long lag, a still frame gets nowhere.
+        reach = 2 * MOTION_LAGS[1] ** 2 * (energy[:, 0] + typical[0])
+        np.minimum(energy[:, 1], reach, out=energy[:, 1])
         return energy
 
     count = min(len(points), 2 * _CHUNK_ROWS)

@@ -28,7 +28,7 @@ HIDDEN_RANGE = (1.5, 10.0)  # How much of white and of correlated noise the cuts
 SALIENCE = 0.52  # See `fair_prices`.
 HORIZON = 1200  # Frames. Beyond this, a longer sequence gets more events, not longer ones.
 
-LEAST_VARIANCES = np.array([1e-11, 1e-2])  # For LOOK, rounding errors; for MOTION, stillness.
+LEAST_VARIANCES = np.array([3e-10, 1e-2])  # For LOOK, rounding errors; for MOTION, stillness.
 _CONTRAST_SAMPLE = 4096
 
 

@@ -32,6 +32,7 @@ def summarise(
     means, lengths = segment_means(vectors, edges), np.diff(edges)
     distances = np.empty(len(vectors))
     distances_to_means(vectors, edges, means[:, LOOK].copy(), distances)
+    np.round(distances, 8, out=distances)  # Equal frames tie, whatever their rounding errors.
     spreads = np.add.reduceat(distances, edges[:-1]) / lengths
     least = np.minimum.reduceat(distances, edges[:-1])
     limits = least + TYPICAL_SHARE * np.maximum(spreads - least, 0)
