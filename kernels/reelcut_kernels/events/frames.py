@@ -31,13 +31,14 @@ def step_products(frames: Singles, out: Singles) -> None:
 
 
 @kernel(fastmath=True)
-def remove_blips(frames: Singles, longest: int, limit: float, edges: NDArray[np.bool_]) -> None:
+def remove_blips(frames: Singles, longest: int, limits: Singles, edges: NDArray[np.bool_]) -> None:
     """Overwrite each run of up to `longest` outlying frames with the frame before, and mark it.
 
     A frame is outlying if its squared distances to the frames on both sides of the run pass
-    `limit` plus four times theirs to each other. `edges` is set at the run's start and end.
+    the start's limit plus four times theirs to each other. `edges` is set at the run's start and end.
     """
     for start in range(1, len(frames) - 1):
+        limit = limits[start]
         if _distance(frames, start, start - 1) <= limit:
             continue
         for end in range(start + 1, min(start + longest + 1, len(frames))):

@@ -17,13 +17,14 @@ BLIP_FRAMES = 2  # So few frames that come and go are outliers, not an event,
 BLIP_RATIO = 15.0  # if their squared distance is this many upper quartiles of the squared steps.
 
 _AXIS_BLOCKS = 2048
+_LOCAL_FRAMES = 16
 
 
 class Components(NamedTuple):
     """The leading components, and what must be measured before the other columns are dropped."""
 
     points: NDArray[np.float32]
-    """(K, width), of total variance 1, without the blips."""
+    """(K, width), of total variance at most 1, without the blips."""
     n_components: int
     """How many columns of `points` are components. The rest is room for the next stage."""
     jumps: NDArray[np.float32]
@@ -44,12 +45,24 @@ def leading_components(columns: Columns, width: int, *, one_unit: bool) -> Compo
 
     step_products(points, products)
     blips = np.zeros(len(jumps), np.bool_)
-    usual = float(np.quantile(products[:, 0], 0.75))
-    remove_blips(points, BLIP_FRAMES, BLIP_RATIO * usual + 1e-9, blips)
+    # The second quantile serves sparse features, whose frequent blips are their noise.
+    usual = max(np.quantile(products[:, 0], [0.75, 0.9]) * [1, 1 / 3])
+    local = local_steps(products[:, 0])
+    limits = BLIP_RATIO * np.maximum(local, np.float32(usual + 1e-10))
+    remove_blips(points, BLIP_FRAMES, limits, blips)
     jumps[blips] = 0
     variance = np.einsum("ij,ij->", points, points, dtype=float) / len(points)
-    points /= np.float32(np.sqrt(variance) or 1)
+    # In a sequence that is mostly still, the busy part sets the scale.
+    points /= np.float32(np.sqrt(max(variance, local.max() / 4)) or 1)
     return Components(points, axes.shape[1], jumps, blips)
+
+
+def local_steps(squares: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The usual squared step around each frame and after the last, on the busier side."""
+    padded = np.pad(squares, (0, _LOCAL_FRAMES - len(squares) % _LOCAL_FRAMES), mode="reflect")
+    medians = np.pad(np.sort(padded.reshape(-1, _LOCAL_FRAMES))[:, _LOCAL_FRAMES // 2], 1)
+    busiest = np.maximum(medians[1:-1], np.maximum(medians[:-2], medians[2:]))
+    return np.repeat(busiest, _LOCAL_FRAMES)[: len(squares) + 1]
 
 
 def _mixed_shares(columns: Columns) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.events.columns import Columns
-from reelcut.events.components import N_COMPONENTS, leading_components
+from reelcut.events.components import N_COMPONENTS, leading_components, local_steps
 from reelcut_kernels.events.frames import landmark_similarities
 
 Singles = NDArray[np.float32]
@@ -39,11 +39,15 @@ class Embedding(NamedTuple):
     """(K + 1,): how far each frame's step from the one before stands out."""
     blips: NDArray[np.bool_]
     """(K + 1,): the starts and ends of outliers, which `vectors` and `jumps` leave out."""
+    unrest: Singles
+    """(K + 1,): the variance of LOOK around each frame, if it were white noise."""
 
     def between(self, start: int, end: int) -> "Embedding":
         """A view of some frames."""
         edges = slice(start, end + 1)
-        return Embedding(self.vectors[start:end], self.jumps[edges], self.blips[edges])
+        return Embedding(
+            self.vectors[start:end], self.jumps[edges], self.blips[edges], self.unrest[edges]
+        )
 
 
 def by_column(views: Floats) -> Floats:
@@ -61,7 +65,11 @@ def embed(columns: Columns, *, one_unit: bool) -> Embedding:
         _motion_energies(points[:, :N_MOVING_COMPONENTS]), marks, vectors[:, MOTION]
     )
     _write_similarities(lambda frames: points[frames] * scale, marks, vectors[:, LOOK])
-    return Embedding(vectors, components.jumps, components.blips)
+    squares = np.zeros(len(vectors), np.float32)
+    for start in range(1, len(vectors), _CHUNK_ROWS):
+        moves = np.diff(vectors[start - 1 : start + _CHUNK_ROWS, LOOK], axis=0)
+        np.einsum("ij,ij->i", moves, moves, out=squares[start : start + _CHUNK_ROWS])
+    return Embedding(vectors, components.jumps, components.blips, local_steps(squares) / 2)
 
 
 def _landmark_frames(points: Singles) -> NDArray[np.int64]:

@@ -25,6 +25,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 SURE_JUMP = 2.5  # The jump score that pays for a cut on its own.
+UNREST_PRICE = 3.0  # In local variances: about what a cut gains at best in wide white noise.
 SLOPE = 0.75  # Cuts that are mostly more gradual than this only trace a smooth curve.
 
 # In prices of a cut. Chosen so that simulated noise gives no false cuts.
@@ -72,8 +73,8 @@ def measure_noise(embedding: Embedding, candidates: Candidates, white: Floats) -
     """Find the price of a cut, and the cuts that pay it. `white` is from `white_variances`."""
     surprise = math.log(len(embedding.vectors) + 3)
     prices = _FIRST_SHARE * surprise * white * np.array([1, MOTION_MEMORY])
-    expected = int(np.count_nonzero(candidates.heights > surprise)) + 1
-    level = _settle(embedding, candidates, prices, expected, may_fall=True)
+    tall = union([0, len(embedding.vectors)], np.flatnonzero(candidates.heights > surprise))
+    level = _settle(embedding, candidates, prices, tall, may_fall=True)
     weights, edges = by_column(1 / level.paid), level.edges[[0, -1]]
     if _has_sure_cut(embedding, level):
         edges = _without_flukes(embedding, weights, _settle_locally(embedding, candidates, level))
@@ -84,7 +85,9 @@ def paying_edges(
     embedding: Embedding, weights: Floats, edges: Indices, price: float | Floats = 1
 ) -> Indices:
     """The best subset of `edges` at `price` a cut, less what its jump pays."""
-    penalties = price - embedding.jumps[edges].astype(float) / SURE_JUMP
+    # A busy stretch in a calm sequence sets its own price.
+    local = np.maximum(UNREST_PRICE * weights[LOOK.start] * embedding.unrest[edges], 1)
+    penalties = price * local - embedding.jumps[edges].astype(float) / SURE_JUMP
     return penalised_cuts(embedding.vectors, weights, edges, penalties)
 
 
@@ -99,17 +102,19 @@ def boundary_scores(embedding: Embedding, weights: Floats, edges: Indices) -> Fl
 
 
 def _settle(
-    embedding: Embedding, candidates: Candidates, prices: Floats, n_events: int, *, may_fall: bool
+    embedding: Embedding, candidates: Candidates, prices: Floats, edges: Indices, *, may_fall: bool
 ) -> _Level:
     """Cut at some prices, measure the noise within the events, and set the prices, in turn.
 
     Correlated noise makes them rise until the events are long enough to show that the
     correlation has ended, or until one event is left. Once a price has risen, it never falls.
+    `edges` are a first guess.
     """
     count, free = len(embedding.vectors), np.full(2, may_fall)
     for _ in range(_MAX_ROUNDS):
-        paid, expected = prices, n_events
-        edges = paying_edges(embedding, by_column(1 / paid), candidates.edges(0, count, expected))
+        paid, expected = prices, len(edges) - 1
+        tried = union(edges, candidates.edges(0, count, expected))
+        edges = paying_edges(embedding, by_column(1 / paid), tried)
         n_events, residue = len(edges) - 1, measure_residue(embedding.vectors, edges)
         fair = fair_prices(residue)
         fair = np.maximum(fair, _MAX_RISE * paid * (_slopes(embedding.vectors, edges) > SLOPE))
@@ -152,7 +157,9 @@ def _settle_locally(embedding: Embedding, candidates: Candidates, level: _Level)
             continue
         part = embedding.between(start, end)
         own = Candidates(*(scores[start : end + 1] for scores in candidates))
-        local = _settle(part, own, level.paid, last - first, may_fall=False)
+        local = _settle(
+            part, own, level.paid, level.edges[first : last + 1] - start, may_fall=False
+        )
         if (local.paid < NOISIER * level.paid).all() or _has_sure_cut(part, local):
             kept.append(start + local.edges)
     return union(*kept)

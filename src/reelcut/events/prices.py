@@ -21,6 +21,7 @@ UNCUT_SURPRISE = 2.0  # The same for the test of whether anything happens at all
 UNCUT_SHARE = 0.45  # whose price is this share of that bound.
 SHORT_EVENT = 8.0  # In events of this length, correlation cannot be measured: the price doubles.
 MEAN_BIAS = 4.0  # Removing a mean from L frames hides about this / L of their correlation.
+LEAST_MOTION = 0.08  # Still stretches must not lower motion's variance below that of any noise.
 MOTION_MEMORY = 2.5  # Long-run over plain variance, for the motion energy of rough noise.
 HIDDEN_RANGE = (1.5, 10.0)  # How much of white and of correlated noise the cuts fitted to it hide.
 
@@ -80,7 +81,8 @@ def measure_residue(vectors: Singles, edges: Indices) -> Residue:
 
 def fair_prices(residue: Residue) -> Floats:
     """For LOOK and MOTION, what a cut must gain if `residue` is noise."""
-    measured, variances = _by_view(residue.long_run.diagonal()), residue.variances
+    measured = _by_view(residue.long_run.diagonal())
+    variances = np.maximum(residue.variances, [0, LEAST_MOTION])
     # Short segments hide slow noise, so take the worst estimate and carry on some of its growth.
     look = residue.largest_gain(0, max(measured[0], variances[0], residue.autoregressive_level(0)))
     look *= math.sqrt(max(measured[0] / residue.short_run[0], 1))

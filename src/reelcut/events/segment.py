@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from reelcut.errors import ReelcutError, check_count
 from reelcut.events.candidates import find_candidates
 from reelcut.events.columns import Columns
+from reelcut.events.components import BLIP_FRAMES
 from reelcut.events.embedding import by_column, embed
 from reelcut.events.hierarchy import Hierarchy
 from reelcut.events.noise import measure_noise, white_variances
@@ -97,7 +98,7 @@ def _build_hierarchy(
     noise = measure_noise(embedding, candidates, white)
     weights = by_column(1 / noise.variances)
 
-    shots, uncut = spacing.thin(shots), spacing.at_least(min_uncut)
+    shots, uncut = spacing.thin(shots), spacing.at_least(max(min_uncut, BLIP_FRAMES + 1))
     automatic = np.concatenate([shots, own_boundaries(embedding, noise, shots, uncut)])
     search = None
     if ranking is None:
