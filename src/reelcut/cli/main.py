@@ -1,5 +1,7 @@
 """The `reelcut` command. Nothing heavy is imported until a subcommand runs."""
 
+import atexit
+import gc
 import json
 import math
 import os
@@ -53,6 +55,9 @@ def score(result: Path, truth: Path, tolerance: float, as_json: bool) -> None:
 def main() -> None:
     """Run the command, and turn every foreseen failure into one line and an exit status."""
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+    # Searching Numba's many objects for garbage, mostly at exit, is a quarter of a short run.
+    gc.set_threshold(5000, 10, 100)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that drafts are removed.
     progress.SHOWN.set(sys.stderr.isatty())
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]

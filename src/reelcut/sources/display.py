@@ -13,9 +13,9 @@ from av.video.reformatter import ColorTrc, Interpolation, VideoReformatter
 from reelcut.errors import ReelcutError
 from reelcut.sources.pixels import Image, Size, resized
 
-# A draft thumbnail averages this many samples each way for each of its pixels. Averaging all of
-# a 1080p frame would cost 40% as much as decoding it.
-_DRAFT_SAMPLES = 4
+# A draft thumbnail averages this many samples for each of its pixels. Averaging all of a 1080p
+# frame would cost 40% as much as decoding it, and the cost is mostly in the rows.
+_DRAFT_ROWS, _DRAFT_COLUMNS = 2, 4
 _BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]]
 )
@@ -40,8 +40,8 @@ class Display:
     def image(self, frame: VideoFrame, size: Size, *, draft: bool = False) -> Image:
         """The frame as RGB of the given displayed size."""
         height, width = size[::-1] if self._transposed else size
-        samples = height * _DRAFT_SAMPLES, width * _DRAFT_SAMPLES
-        if draft and frame.height >= 2 * samples[0] and frame.width >= 2 * samples[1]:
+        samples = height * _DRAFT_ROWS, width * _DRAFT_COLUMNS
+        if draft and min(frame.height / height, frame.width / width) >= 2 * _DRAFT_COLUMNS:
             image = resized(self._rgb(frame, samples, Interpolation.POINT), (height, width))
         else:
             # By default FFmpeg gives each pair of pixels one colour, which a small picture shows.
