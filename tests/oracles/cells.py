@@ -69,7 +69,7 @@ def mismatch(planes, other, ys, xs, shift, worst):
         abs(sample(theirs, to_y, to_x) - ours[ys, xs])
         for ours, theirs in zip(planes, other, strict=True)
     )
-    inside = (to_y >= -1) & (to_y < planes.shape[1]) & (to_x >= -1) & (to_x < planes.shape[2])
+    inside = (to_y >= 0) & (to_y < planes.shape[1] - 1) & (to_x >= 0) & (to_x < planes.shape[2] - 1)
     return np.where(inside, np.minimum(differences, worst), worst / 2).mean()
 
 

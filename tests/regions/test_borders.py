@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reelcut.regions.borders import Guide, pixel_regions, without_specks
+from reelcut.regions.borders import Guide, pixel_regions
 from reelcut.regions.cells import colour_planes, find_cells
 from reelcut.sources.pixels import resized
 from reelcut_kernels.regions.snapping import snap_pixels
@@ -29,12 +29,3 @@ def test_enlarging_neither_splits_nor_loses_a_region(image, scale):
     assert regions.shape == size
     assert np.array_equal(np.unique(regions), owners)
     assert oracle.parts(regions).max() == owners.max()
-
-
-def test_a_speck_goes_but_a_small_region_stays():
-    cells = find_cells(np.zeros((3, 24, 24), np.float32), 4)
-    owners = (cells.centres[:, 0] > 16).astype(np.uint32)
-    expected = owners.copy()
-    owners[cells.labels[5, 5]] = 1
-    owners[cells.labels[18, 5]] = expected[cells.labels[18, 5]] = 2
-    assert np.array_equal(without_specks(cells, owners), expected)

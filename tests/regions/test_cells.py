@@ -52,7 +52,7 @@ def test_cells_do_not_straddle_an_edge():
 
 @pytest.mark.parametrize(
     ("size", "n_regions", "step"),
-    [((240, 427), None, 6), ((240, 427), 400, 6), ((240, 427), 5000, 2), ((8, 8), 64, 1)],
+    [((240, 427), None, 7), ((240, 427), 400, 7), ((240, 427), 5000, 2), ((8, 8), 64, 1)],
 )
 def test_cells_shrink_when_many_regions_are_asked_for(size, n_regions, step):
     assert cell_step(size, n_regions) == step

@@ -95,9 +95,9 @@ def test_detail_moves_between_coarse_and_fine():
 def test_regions_are_connected_and_free_of_specks(count):
     source = open_frames(with_noise(moving_disc(10, pan=1)[0], 5))
     frames = list(stream_regions(source, n_regions=count))
-    assert stray_share(frames) < 0.001
+    assert stray_share(frames) == 0
     sizes = np.concatenate([np.bincount(parts(frame.labels).ravel()) for frame in frames])
-    assert np.mean(sizes < 4) < 0.01
+    assert sizes.min() >= 4
 
 
 @pytest.mark.parametrize("count", [None, 2])
@@ -176,7 +176,9 @@ def test_any_small_clip_is_labelled(picture, n_frames, count, form):
     assert regions.labels.dtype == np.int32
     assert regions.labels.shape == frames.shape[:3]
     assert np.array_equal(regions.labels, in_order(regions.labels))
-    assert regions.n_regions == (count or regions.labels.max() + 1)
+    is_cut = [not set(a.flat) & set(b.flat) for a, b in itertools.pairwise(regions.labels)]
+    assert regions.n_regions == regions.labels.max() + 1
+    assert not count or count <= regions.n_regions <= max(count, 1 + sum(is_cut))
 
 
 def test_one_grey_frame_is_split_by_brightness():

@@ -14,7 +14,7 @@ KNEE = np.float32(0.1)
 DAMPING = np.float32(0.01)
 
 
-@kernel(fastmath=True)
+@kernel()
 def brightness_equations(
     light: Floats,
     slopes: tuple[Floats, Floats],
@@ -57,7 +57,7 @@ def brightness_equations(
         out[cell, 3], out[cell, 4] = xx * dx + xy * dy - xt, xy * dx + yy * dy - yt
 
 
-@kernel(fastmath=True)
+@kernel()
 def relax(
     equations: Floats, mesh: Mesh, stiffness: np.float32, sweeps: int, shifts: Floats
 ) -> None:

@@ -6,7 +6,7 @@ from reelcut_kernels.policy import kernel
 from reelcut_kernels.regions.arrays import Floats, Indices
 
 
-@kernel(fastmath=True)
+@kernel()
 def add_to_bins(groups: Indices, places: Floats, weights: Floats, histograms: Floats) -> None:
     """Share each weight among the eight bins around its place, in its group's 3-D histogram.
 

@@ -32,35 +32,46 @@ class Mesh(NamedTuple):
     """How strongly the cell is tied to each neighbour."""
 
 
-@kernel(fastmath=True)
+# No fastmath here: it turns these short loops into vector gathers, which take a third longer.
+@kernel()
 def _mismatch(
-    planes: Floats, other: Floats, xs: Indices, ys: Indices, start: int, stop: int, shift: Floats
+    own: Floats,
+    theirs: Floats,
+    size: tuple[int, int],
+    xs: Indices,
+    ys: Indices,
+    span: tuple[int, int],
+    shift: tuple[np.float32, np.float32],
 ) -> np.float32:
-    """The mean colour difference between some pixels and `other`, `shift` (dx, dy) away."""
-    _, height, width = planes.shape
+    """The mean colour difference between a span of pixels and another frame, `shift` away.
+
+    The frames are (3, H W).
+    """
+    (height, width), (start, stop) = size, span
     whole_x, whole_y = np.floor(shift[0]), np.floor(shift[1])
     right, down = shift[0] - whole_x, shift[1] - whole_y
+    left, up = np.float32(1) - right, np.float32(1) - down
     total = count = np.float32(0)
     for pixel in range(start, stop, STRIDE):
         x, y = xs[np.uint32(pixel)], ys[np.uint32(pixel)]
         to_x, to_y = x + int(whole_x), y + int(whole_y)
         count += np.float32(1)
-        if not (-1 <= to_x < width and -1 <= to_y < height):
+        if not (0 <= to_x < width - 1 and 0 <= to_y < height - 1):
             total += np.float32(0.5) * WORST_PIXEL
             continue
-        x0, x1 = np.uint32(max(to_x, 0)), np.uint32(min(to_x + 1, width - 1))
-        y0, y1 = np.uint32(max(to_y, 0)), np.uint32(min(to_y + 1, height - 1))
+        here, top = np.uint64(y * width + x), np.uint64(to_y * width + to_x)
+        bottom, one = top + np.uint64(width), np.uint64(1)
         difference = np.float32(0)
         for k in range(3):
-            top = other[k, y0, x0] + right * (other[k, y0, x1] - other[k, y0, x0])
-            bottom = other[k, y1, x0] + right * (other[k, y1, x1] - other[k, y1, x0])
-            difference += abs(top + down * (bottom - top) - planes[k, y, x])
+            there = up * left * theirs[k, top] + up * right * theirs[k, top + one]
+            there += down * left * theirs[k, bottom] + down * right * theirs[k, bottom + one]
+            difference += abs(there - own[k, here])
         total += min(difference, WORST_PIXEL)
     return total / count
 
 
 @kernel(inline=True)
-def _gap(shifts: Floats, first: int, second: int) -> np.float32:
+def _gap(shifts: Floats, first: np.uint32, second: np.uint32) -> np.float32:
     """How far apart two motions are, up to `BREAK`."""
     before = abs(shifts[first, 0] - shifts[second, 0]) + abs(shifts[first, 1] - shifts[second, 1])
     after = abs(shifts[first, 2] - shifts[second, 2]) + abs(shifts[first, 3] - shifts[second, 3])
@@ -68,7 +79,7 @@ def _gap(shifts: Floats, first: int, second: int) -> np.float32:
     return gap
 
 
-@kernel(fastmath=True)
+@kernel()
 def adopt_shifts(
     frames: tuple[Floats, Floats, Floats],
     mesh: Mesh,
@@ -84,28 +95,41 @@ def adopt_shifts(
     mismatch, gaps to the neighbours times their bonds, and gap to the camera times `camera_pull`
     a pixel. `errors` holds each cell's mismatch per pixel, and starts negative.
     """
-    planes, before, after = frames
+    shape = frames[0].shape[1], frames[0].shape[2]
+    own, before, after = (
+        frames[0].reshape(3, -1),
+        frames[1].reshape(3, -1),
+        frames[2].reshape(3, -1),
+    )
     pixel_starts, xs, ys, neighbour_starts, neighbours, bonds = mesh
     for visit in range(len(order)):
         cell = order[visit]
         camera = np.uint32(len(errors) + cell)
-        start, stop = pixel_starts[cell], pixel_starts[cell + 1]
+        span = pixel_starts[cell], pixel_starts[cell + 1]
         first, last = neighbour_starts[cell], neighbour_starts[cell + 1]
-        size, least = np.float32(stop - start), np.float32(np.inf)
+        size, least = np.float32(span[1] - span[0]), np.float32(np.inf)
+        tried = cell
         for trial in range(first - 1, last + 1):
             is_own = trial < first
             donor = cell if is_own else neighbours[trial] if trial < last else camera
-            if not is_own and _gap(shifts, cell, donor) < SAME:
+            if not is_own and min(_gap(shifts, cell, donor), _gap(shifts, tried, donor)) < SAME:
                 continue
-            cost = camera_pull * size * _gap(shifts, camera, donor)  # type: ignore[arg-type]
+            tried = donor
+            cost = camera_pull * size * _gap(shifts, camera, donor)
             for place in range(first, last):
                 cost += bonds[place] * _gap(shifts, neighbours[place], donor)
             if cost >= least:
                 continue
             error = errors[cell]
             if not is_own or error < 0:
-                one = _mismatch(planes, before, xs, ys, start, stop, shifts[donor, :2])
-                two = _mismatch(planes, after, xs, ys, start, stop, shifts[donor, 2:])
+                one = _mismatch(
+                    own, before, shape, xs, ys, span, (shifts[donor, 0], shifts[donor, 1])
+                )
+                if cost + size * WORSE_SHARE * one >= least:
+                    continue
+                two = _mismatch(
+                    own, after, shape, xs, ys, span, (shifts[donor, 2], shifts[donor, 3])
+                )
                 error = min(one, two) + WORSE_SHARE * abs(one - two)
             if cost + size * error < least:
                 least, errors[cell] = cost + size * error, error

@@ -10,7 +10,7 @@ RING_X = np.array([0, 1, 1, 1, 0, -1, -1, -1])
 RING_Y = np.array([-1, -1, 0, 1, 1, 1, 0, -1])
 
 
-@kernel(fastmath=True)
+@kernel()
 def snap_pixels(
     image: Bytes,
     colours: Floats,

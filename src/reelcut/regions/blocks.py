@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reelcut.regions import costs
 from reelcut.regions.cell_graph import cell_graph
@@ -32,6 +33,7 @@ class PieceFrame(NamedTuple):
     cells: Cells
     flow: Floats
     """(cells, 2)"""
+    links: Edges | None
     pieces: Indices
     """Each cell's piece."""
 
@@ -92,7 +94,7 @@ def _block(
         pieces, np.cumsum([len(frame.cells.sizes) for frame in frames[:-1]]).astype(int)
     )
     waiting = [
-        PieceFrame(frame.picture, frame.cells, frame.motion.flow, part)
+        PieceFrame(frame.picture, frame.cells, frame.motion.flow, frame.links, part)
         for frame, part in zip(frames, parts, strict=True)
     ]
     return Block(waiting, graph, seam)
@@ -129,8 +131,8 @@ def _describe(frames: Sequence[CellFrame], cells: Floats, groups: Indices, count
     )
     squares = np.einsum("nk,nk->n", colours, colours) / cells[:, 0]
     plain = sum_by(groups, np.column_stack([cells[:, :4], squares, errors * cells[:, 0]]), count)
-    columns = [plain, rims, _histograms(cells, groups, count), paths]
-    return np.hstack([column.reshape(count, -1) for column in columns], dtype=np.float32)
+    columns: list[NDArray[np.floating]] = [plain, rims, _histograms(cells, groups, count), paths]
+    return np.hstack([np.reshape(column, (count, -1)) for column in columns], dtype=np.float32)
 
 
 def _histograms(cells: Floats, groups: Indices, count: int) -> Floats:

@@ -4,14 +4,12 @@ import math
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from reelcut.regions.cells import Cells, absorb
-from reelcut.regions.graph import connect, sum_by
+from reelcut.regions.graph import sum_by
 from reelcut.sources.frames import Image, Size
 from reelcut.sources.pixels import resized
 from reelcut_kernels.regions import snapping
-from reelcut_kernels.regions.arrays import Floats, Indices
+from reelcut_kernels.regions.arrays import Indices
 
 # Summed RGB difference that one more neighbour of the same region makes up for.
 SMOOTHNESS = 16.0
@@ -19,8 +17,6 @@ SMOOTHNESS = 16.0
 PASSES = 2
 # The most that one enlargement scales by.
 ENLARGEMENT = 2.3
-# A speck is a part smaller than this many cells, and than this share of its region's largest part.
-SPECK_CELLS, SPECK_SHARE = 3, 0.3
 
 
 class Guide:
@@ -39,43 +35,22 @@ class Guide:
         return np.ascontiguousarray(even[: self.size[0], : self.size[1]], np.uint8)
 
 
-def without_specks(cells: Cells, owners: Indices) -> Indices:
-    """Each cell's region, once specks have joined the neighbour nearest in colour."""
-    firsts, seconds, _ = cells.borders
-    inside = owners.take(firsts) == owners.take(seconds)
-    parts = connect(len(owners), firsts[inside], seconds[inside])
-    count = int(parts.max()) + 1
-    sums = sum_by(
-        parts, np.column_stack([cells.sizes, cells.colours * cells.sizes[:, None]]), count
-    )
-    sizes, regions = sums[:, 0], np.empty(count, np.uint32)
-    regions[parts] = owners
-    largest = sizes[_greatest(regions, sizes)][regions]
-    is_speck = sizes < np.minimum(SPECK_CELLS * cells.sizes.mean(), SPECK_SHARE * largest)
-    groups = absorb(sums, cells.borders.between(parts, count), is_speck)
-    hosts = _greatest(groups, np.where(is_speck, sizes, np.inf))
-    return regions[hosts][groups].take(parts)
-
-
-def _greatest(groups: Indices, values: Floats) -> NDArray[np.intp]:
-    """The item with the greatest value in each group, for groups from 0 with no gaps."""
-    return np.lexsort((values, groups))[np.cumsum(np.bincount(groups)) - 1]
-
-
 def pixel_regions(image: Image, guide: Guide, cells: Indices, owners: Indices) -> Indices:
     """Each pixel's region at the guide's size, from `cells` (h, w) and each cell's region.
 
     Labels are enlarged in steps. After each, the pixels on a border choose between the cells
     around them by colour, as the paper's extension places pixels among its sampled columns.
     """
+    if cells.shape == guide.size:
+        return owners.take(cells)
     colours = sum_by(cells.ravel(), image.reshape(-1, 3), len(owners))
     colours /= np.bincount(cells.ravel(), minlength=len(owners))[:, None]
-    regions, cells = owners.take(cells), cells.copy()
+    regions = owners.take(cells)
     scale = max(large / small for large, small in zip(guide.size, cells.shape, strict=True))
     n_steps = math.ceil(math.log(scale, ENLARGEMENT))
     sizes = np.geomspace(cells.shape, guide.size, n_steps + 1).round().astype(int).tolist()
-    large = guide.image() if n_steps else image
-    for height, width in sizes[1:] or sizes:
+    large = guide.image()
+    for height, width in sizes[1:]:
         picture = resized(large, (height, width))
         cells, regions = enlarged(cells, (height, width)), enlarged(regions, (height, width))
         for _ in range(PASSES):

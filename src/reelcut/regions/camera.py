@@ -20,7 +20,7 @@ def camera_shifts(cells: Cells, shifts: Floats, *, curved: bool) -> Floats:
     the perspective of a turning camera.
     """
     height, width = cells.labels.shape
-    x, y = (cells.centres * np.float32([2 / width, 2 / height]) - 1).T
+    x, y = (cells.centres * np.array([2 / width, 2 / height], np.float32) - 1).T
     terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y])
     some = slice(None, None, max(len(x) // SAMPLE, 1))
     known, seen = terms[:, some].astype(np.float64), shifts[some].T.astype(np.float64)

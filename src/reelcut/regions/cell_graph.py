@@ -1,7 +1,6 @@
 """The paper's pixel graph for a few frames, with its rows and columns summed over cells."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -26,16 +25,13 @@ WEAKEST_AFFINITY = 1e-3
 UNCHANGED = 1.0
 
 
-class CellGraph(NamedTuple):
-    """The cells of consecutive frames, numbered frame after frame."""
+def cell_graph(
+    frames: Sequence[CellFrame], earlier: CellFrame | None
+) -> tuple[Graph, Edges | None]:
+    """Link cells in space and along the flow, numbered frame after frame.
 
-    graph: Graph
-    seam: Edges | None
-    """From the first frame's cells to the cells of the frame before, if it is in the same shot."""
-
-
-def cell_graph(frames: Sequence[CellFrame], earlier: CellFrame | None) -> CellGraph:
-    """Link cells in space and along the flow. `earlier` is the frame before the first."""
+    Also returns the seam: the links from the first frame to `earlier`, unless a cut lies between.
+    """
     starts = np.cumsum([0] + [len(frame.cells.sizes) for frame in frames], dtype=np.uint32)
     parts, seam = [], None
     for number, frame in enumerate(frames):
@@ -43,13 +39,11 @@ def cell_graph(frames: Sequence[CellFrame], earlier: CellFrame | None) -> CellGr
         sums = np.zeros((len(borders.firsts), EDGE_SUMS), np.float32)
         sums[:, CONTACT] = sums[:, BORDER] = borders.sums[:, 0]
         sums[:, AFFINITY] = borders.sums[:, 1] / borders.sums[:, 0]  # The mean step, until weighed.
-        parts.append(Edges(borders.firsts + start, borders.seconds + start, sums))
+        parts.append(borders._replace(sums=sums).shifted(start, start))
         if frame.links and earlier:
             links, gaps = _through_time(frame.links, frame, earlier)
             if number:
-                parts.append(
-                    Edges(links.firsts + start, links.seconds + starts[number - 1], links.sums)
-                )
+                parts.append(links.shifted(start, starts[number - 1]))
             else:
                 seam = links
                 _weigh(seam.sums, gaps / AFFINITY_COLOUR)
@@ -64,7 +58,7 @@ def cell_graph(frames: Sequence[CellFrame], earlier: CellFrame | None) -> CellGr
     distances = colour_gaps / AFFINITY_COLOUR + velocity_gaps / AFFINITY_VELOCITY
     _weigh(edges.sums, distances + edges.sums[:, AFFINITY] / AFFINITY_STEP)
     nodes = np.hstack([sizes, colours * sizes, velocities * sizes])
-    return CellGraph(Graph(nodes, edges), seam)
+    return Graph(nodes, edges), seam
 
 
 def _through_time(links: Edges, frame: CellFrame, earlier: CellFrame) -> tuple[Edges, Floats]:

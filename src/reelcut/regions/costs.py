@@ -132,7 +132,7 @@ def _cost(graph: Graph, sizes: Floats, difference: Floats, powers: tuple[float, 
     contact = edges.sums[:, CONTACT].copy()
     surfaces = edges.least(edges.degrees(contact, len(nodes)))
     size, affinity, share = powers
-    costs: Floats = 0.5 * np.log(difference) + size * np.log(sizes)
+    costs = np.asarray(0.5 * np.log(difference) + size * np.log(sizes), np.float32)
     costs -= affinity * np.log(edges.sums[:, AFFINITY] / contact)
     costs -= share * np.log(contact / surfaces)
     return costs
@@ -141,4 +141,4 @@ def _cost(graph: Graph, sizes: Floats, difference: Floats, powers: tuple[float, 
 def _pair_sizes(graph: Graph) -> Floats:
     """Ward's nm / (n + m)."""
     inverse = 1 / graph.nodes[:, SIZE]
-    return 1 / (inverse.take(graph.edges.firsts) + inverse.take(graph.edges.seconds))
+    return np.asarray(1 / (inverse.take(graph.edges.firsts) + inverse.take(graph.edges.seconds)))

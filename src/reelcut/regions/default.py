@@ -7,10 +7,11 @@ import numpy as np
 
 from reelcut.errors import ReelcutError
 from reelcut.regions.blocks import blocks_of
-from reelcut.regions.borders import enlarged, pixel_regions, without_specks
+from reelcut.regions.borders import enlarged, pixel_regions
 from reelcut.regions.frames import WORKING_PIXELS, cell_frames, fitted
 from reelcut.regions.numbering import Numbering
 from reelcut.regions.result import LabelledFrame
+from reelcut.regions.specks import without_specks
 from reelcut.regions.windows import label_blocks
 from reelcut.sources.frames import FrameSource
 from reelcut.threads import one_core
@@ -37,12 +38,17 @@ def _labelled_frames(
     source: FrameSource, n_regions: int | None, detail: float
 ) -> Iterator[LabelledFrame]:
     blocks, numbering = blocks_of(cell_frames(source, n_regions), n_regions), Numbering()
-    for (picture, cells, flow, pieces), piece_ids in label_blocks(blocks, n_regions, detail):
-        ids, owners = np.unique(piece_ids.take(pieces), return_inverse=True)
-        tidy = without_specks(cells, owners.astype(np.uint32))
-        regions = pixel_regions(picture.image, picture.guide, cells.labels, tidy)
-        labels = enlarged(numbering.number(regions, ids), source.size).view(np.int32)
-        yield LabelledFrame(labels, picture.time, picture.image, flow.take(cells.labels, axis=0))
+    for frames, owners, ids in label_blocks(blocks, n_regions, detail):
+        for tidy in without_specks(frames, owners):
+            picture, cells, flow, *_ = frames.pop(0)  # Frees each frame as soon as it is done.
+            present, local = np.unique(tidy, return_inverse=True)
+            regions = pixel_regions(
+                picture.image, picture.guide, cells.labels, local.astype(np.uint32)
+            )
+            labels = enlarged(numbering.number(regions, ids[present]), source.size).view(np.int32)
+            yield LabelledFrame(
+                labels, picture.time, picture.image, flow.take(cells.labels, axis=0)
+            )
 
 
 def _on_one_core(frames: Iterator[LabelledFrame]) -> Iterator[LabelledFrame]:

@@ -26,7 +26,7 @@ def flow_since(before: Image, image: Image, *, rough: bool = False) -> Flow:
         search.setGradientDescentIterations(12)
         search.setVariationalRefinementIterations(3)
     backward = search.calc(_padded_grey(image), _padded_grey(before), None)  # type: ignore[call-overload]
-    return np.negative(backward[:height, :width], dtype=np.float32)
+    return -np.asarray(backward, np.float32)[:height, :width]
 
 
 def _padded_grey(image: Image) -> NDArray[np.uint8]:

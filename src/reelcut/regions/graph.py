@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reelcut_kernels.regions import forest, graphs
-from reelcut_kernels.regions.arrays import Floats, Indices
+from reelcut_kernels.regions.arrays import Bytes, Floats, Indices
 
 # A node this many times as large as another is hardly changed by taking it in.
 LOPSIDED = 16
@@ -34,6 +34,10 @@ class Edges(NamedTuple):
         firsts, seconds = groups.take(self.firsts), groups.take(self.seconds)
         edges = Edges(np.minimum(firsts, seconds), np.maximum(firsts, seconds), self.sums)
         return edges.select(np.flatnonzero(firsts != seconds)).distinct(n_groups)
+
+    def shifted(self, first: int, second: int) -> "Edges":
+        """With numbers added to the two ends."""
+        return Edges(self.firsts + first, self.seconds + second, self.sums)
 
     def select(self, which: np.typing.NDArray[np.intp]) -> "Edges":
         """The edges with these numbers."""
@@ -72,7 +76,7 @@ class Graph(NamedTuple):
         return Graph(sum_by(groups, self.nodes, count), self.edges.between(groups, count))
 
 
-def sum_by(groups: Indices, rows: Floats, n_groups: int) -> Floats:
+def sum_by(groups: Indices, rows: Floats | Bytes, n_groups: int) -> Floats:
     """The sum of each group's rows."""
     sums = np.zeros((n_groups, rows.shape[1]), np.float32)
     graphs.add_rows(groups, np.ascontiguousarray(rows, np.float32), sums)

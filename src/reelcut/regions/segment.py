@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 from numbers import Real
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reelcut.errors import ReelcutError, check_count
 from reelcut.regions.default import default_regions
@@ -64,7 +65,7 @@ def segment_regions(
                 previews[number] = resized(frame.image, fitted(opened.size, PREVIEW_PIXELS))
             yield frame.labels
 
-    labels = np.fromiter(each_frame(), np.dtype((np.int32, opened.size)))
+    labels: NDArray[Any] = np.fromiter(each_frame(), np.dtype((np.int32, opened.size)))
     return Regions(labels, opened.timeline, int(labels.max()) + 1, previews)
 
 

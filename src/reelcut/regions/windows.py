@@ -43,10 +43,23 @@ class Past(NamedTuple):
     """The node of each piece of the last settled block that reaches its end."""
 
 
+class Settled(NamedTuple):
+    """Consecutive frames whose labels are final."""
+
+    frames: list[PieceFrame]
+    owners: list[Indices]
+    """For each frame, each cell's region."""
+    ids: Ids
+    """Each region's lasting id. Ids have gaps."""
+
+
 def label_blocks(
     blocks: Iterator[Block], n_regions: int | None, detail: float
-) -> Iterator[tuple[PieceFrame, Ids]]:
-    """Yield each frame with the id of each piece of its block. Ids rise, with gaps."""
+) -> Iterator[Settled]:
+    """Settle all the frames in order, each shot on its own.
+
+    A clip of one window that has a count is solved as a whole, so that its shots share the count.
+    """
     window, opening = Window(n_regions, detail), []
     for block in blocks:
         opening.append(block)
@@ -55,16 +68,16 @@ def label_blocks(
     else:
         if n_regions:
             window.blocks = opening
-            yield from window.settle(len(opening), whole_clip=True)
+            yield window.settle(len(opening), whole_clip=True)
             return
     for block in chain((opening.pop(0) for _ in range(len(opening))), blocks):
         if block.seam is None and window.blocks:
-            yield from window.settle(len(window.blocks))
+            yield window.settle(len(window.blocks))
             window.past = None
         window.blocks.append(block)
         if sum(len(block.frames) for block in window.blocks) > WINDOW_FRAMES:
-            yield from window.settle(STRIDE_BLOCKS)
-    yield from window.settle(len(window.blocks))
+            yield window.settle(STRIDE_BLOCKS)
+    yield window.settle(len(window.blocks))
 
 
 class Window:
@@ -76,9 +89,7 @@ class Window:
         self.past: Past | None = None
         self._next_id = 0
 
-    def settle(
-        self, n_blocks: int, *, whole_clip: bool = False
-    ) -> Iterator[tuple[PieceFrame, Ids]]:
+    def settle(self, n_blocks: int, *, whole_clip: bool = False) -> Settled:
         """Find the window's regions, and give out its first `n_blocks` blocks."""
         graph, starts, forced = _joined(self.past, self.blocks)
         regions = self._merged(graph, forced, whole_clip=whole_clip)
@@ -91,10 +102,12 @@ class Window:
         if self.blocks:
             done = _joined(self.past, settled)[0]
             self.past = _remember(done, regions[: starts[n_blocks]], ids, starts[n_blocks - 1])
-        for start in starts[:n_blocks]:
-            block = settled.pop(0)
-            while block.frames:
-                yield block.frames.pop(0), ids[regions[start : start + len(block.graph.nodes)]]
+        owners = [
+            regions[start:].take(frame.pieces)
+            for block, start in zip(settled, starts, strict=False)
+            for frame in block.frames
+        ]
+        return Settled([frame for block in settled for frame in block.frames], owners, ids)
 
     def _merged(self, graph: Graph, forced: Indices, *, whole_clip: bool) -> Indices:
         frame_pixels = self.blocks[0].frames[0].cells.labels.size
@@ -139,21 +152,20 @@ def _joined(past: Past | None, blocks: Sequence[Block]) -> tuple[Graph, list[int
     starts = np.cumsum([0] + [len(graph.nodes) for graph in graphs]).tolist()
     columns = np.cumsum([PATH.start] + [graph.nodes[:, PATH].shape[1] for graph in graphs])
     nodes, edges = np.zeros((starts[-1], columns[-1]), np.float32), []
-    for number, (own, (firsts, seconds, sums)) in enumerate(graphs):
+    for number, graph in enumerate(graphs):
         start, stop = starts[number : number + 2]
-        nodes[start:stop, : PATH.start] = own[:, : PATH.start]
-        nodes[start:stop, columns[number] : columns[number + 1]] = own[:, PATH]
-        edges.append(Edges(firsts + start, seconds + start, sums))
+        nodes[start:stop, : PATH.start] = graph.nodes[:, : PATH.start]
+        nodes[start:stop, columns[number] : columns[number + 1]] = graph.nodes[:, PATH]
+        edges.append(graph.edges.shifted(start, start))
     starts = starts[len(graphs) - len(blocks) :]
     still = [edges[0].select(np.empty(0, np.intp))]
     for number, block in enumerate(blocks):
         if seam := block.seam:
-            origins = (
-                past.regions.take(seam.seconds)
-                if past and not number
-                else seam.seconds + starts[number - 1]
+            if past and not number:
+                seam = seam._replace(seconds=past.regions.take(seam.seconds))
+            seam = seam.shifted(starts[number], starts[number - 1] if number else 0).distinct(
+                len(nodes)
             )
-            seam = Edges(seam.firsts + starts[number], origins, seam.sums).distinct(len(nodes))
             contact = sum_by(seam.firsts, seam.sums, len(nodes))[seam.firsts, CONTACT]
             edges.append(seam)
             still.append(seam.select(np.flatnonzero(seam.sums[:, KEPT] >= STILL * contact)))
