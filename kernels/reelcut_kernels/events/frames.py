@@ -34,8 +34,8 @@ def step_products(frames: Singles, out: Singles) -> None:
 def remove_blips(frames: Singles, longest: int, limits: Singles, edges: NDArray[np.bool_]) -> None:
     """Overwrite each run of up to `longest` outlying frames with the frame before, and mark it.
 
-    A frame is outlying if its squared distances to the frames on both sides of the run pass
-    the start's limit plus four times theirs to each other. `edges` is set at the run's start and end.
+    A frame is outlying if its squared distances to the frames on both sides of the run pass the
+    start's limit plus four times theirs to each other. `edges` is set at the run's two ends.
     """
     for start in range(1, len(frames) - 1):
         limit = limits[start]

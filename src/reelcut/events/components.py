@@ -48,7 +48,8 @@ def leading_components(columns: Columns, width: int, *, one_unit: bool) -> Compo
     # The second quantile serves sparse features, whose frequent blips are their noise.
     usual = max(np.quantile(products[:, 0], [0.75, 0.9]) * [1, 1 / 3])
     local = local_steps(products[:, 0])
-    limits = BLIP_RATIO * np.maximum(local, np.float32(usual + 1e-10))
+    limits = np.maximum(local, np.float32(usual + 1e-10))
+    limits *= BLIP_RATIO
     remove_blips(points, BLIP_FRAMES, limits, blips)
     jumps[blips] = 0
     variance = np.einsum("ij,ij->", points, points, dtype=float) / len(points)
@@ -60,8 +61,8 @@ def leading_components(columns: Columns, width: int, *, one_unit: bool) -> Compo
 def local_steps(squares: NDArray[np.float32]) -> NDArray[np.float32]:
     """The usual squared step around each frame and after the last, on the busier side."""
     padded = np.pad(squares, (0, _LOCAL_FRAMES - len(squares) % _LOCAL_FRAMES), mode="reflect")
-    medians = np.pad(np.sort(padded.reshape(-1, _LOCAL_FRAMES))[:, _LOCAL_FRAMES // 2], 1)
-    busiest = np.maximum(medians[1:-1], np.maximum(medians[:-2], medians[2:]))
+    usual = np.pad(np.sort(padded.reshape(-1, _LOCAL_FRAMES))[:, _LOCAL_FRAMES // 2], 1)
+    busiest = np.maximum(usual[1:-1], np.maximum(usual[:-2], usual[2:]))
     return np.repeat(busiest, _LOCAL_FRAMES)[: len(squares) + 1]
 
 

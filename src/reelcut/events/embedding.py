@@ -69,7 +69,8 @@ def embed(columns: Columns, *, one_unit: bool) -> Embedding:
     for start in range(1, len(vectors), _CHUNK_ROWS):
         moves = np.diff(vectors[start - 1 : start + _CHUNK_ROWS, LOOK], axis=0)
         np.einsum("ij,ij->i", moves, moves, out=squares[start : start + _CHUNK_ROWS])
-    return Embedding(vectors, components.jumps, components.blips, local_steps(squares) / 2)
+    squares /= 2
+    return Embedding(vectors, components.jumps, components.blips, local_steps(squares))
 
 
 def _landmark_frames(points: Singles) -> NDArray[np.int64]:

@@ -77,16 +77,23 @@ def measure_noise(embedding: Embedding, candidates: Candidates, white: Floats) -
     level = _settle(embedding, candidates, prices, tall, may_fall=True)
     weights, edges = by_column(1 / level.paid), level.edges[[0, -1]]
     if _has_sure_cut(embedding, level):
-        edges = _without_flukes(embedding, weights, _settle_locally(embedding, candidates, level))
+        edges = _settle_locally(embedding, candidates, level)
+        largest = level.residue.largest_gain(0, level=1)  # Above UNREST_PRICE for few columns.
+        edges = paying_edges(embedding, weights, edges, unrest_price=largest)
+        edges = _without_flukes(embedding, weights, edges)
     return Noise(edges, weights, level.residue.variances)
 
 
 def paying_edges(
-    embedding: Embedding, weights: Floats, edges: Indices, price: float | Floats = 1
+    embedding: Embedding,
+    weights: Floats,
+    edges: Indices,
+    price: float | Floats = 1,
+    unrest_price: float = UNREST_PRICE,
 ) -> Indices:
     """The best subset of `edges` at `price` a cut, less what its jump pays."""
     # A busy stretch in a calm sequence sets its own price.
-    local = np.maximum(UNREST_PRICE * weights[LOOK.start] * embedding.unrest[edges], 1)
+    local = np.maximum(unrest_price * weights[LOOK.start] * embedding.unrest[edges], 1)
     penalties = price * local - embedding.jumps[edges].astype(float) / SURE_JUMP
     return penalised_cuts(embedding.vectors, weights, edges, penalties)
 
