@@ -19,10 +19,10 @@ Scores = tuple[dict[str, float], dict[str, float]]
 
 # The constants that were chosen with these sets in view, and a range around each.
 TUNED = {
-    "embedding.LOOK_BANDWIDTH": (0.5, 8),
+    "embedding.LOOK_BANDWIDTH": (1, 8),
     "embedding.MOTION_BANDWIDTH": (2, 16),
     "embedding.QUIET_SHARE": (0.01, 0.2),
-    "jumps.SMALL_STEP": (0.02, 0.2),
+    "jumps.SMALL_STEP": (0.015, 0.15),
     "jumps.RIDGE": (0.02, 0.5),
     "search.JUMP_REWARD": (0.5, 2),
     "noise.SURE_JUMP": (1.8, 4),
@@ -69,6 +69,7 @@ def own_components(describe: Callable, marks: np.ndarray, out: np.ndarray) -> No
     """In place of similarities to other frames, the frames' own leading components."""
     points = describe(np.arange(len(out)))
     left, values, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    out[:] = 0
     out[:, : len(values)] = (left * values)[:, : out.shape[1]]
 
 
@@ -78,9 +79,9 @@ def no_motion(points: np.ndarray) -> Callable:
 
 def ablations(sequences: Sequence[EventSequence]) -> Iterator[list[object]]:
     for name, changes in {
-        "Without the nonlocal term": {"embedding._add_similarities": own_components},
+        "Without the nonlocal term": {"embedding._write_similarities": own_components},
         "Without motion": {"embedding._motion_energies": no_motion},
-        "Without jumps": {"embedding.jump_scores": lambda p: np.zeros(len(p) + 1, np.float32)},
+        "Without jumps": {"components.jump_scores": lambda p: np.zeros(len(p) + 1, np.float32)},
         "Without the search": {"search.Search.improve": lambda _, chosen, *a: np.sort(chosen)},
         "With half the landmarks": {"embedding.N_LANDMARKS": embedding.N_LANDMARKS // 2},
     }.items():

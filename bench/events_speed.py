@@ -59,7 +59,10 @@ def timed(call: Callable[[], list[int]], repeats: int) -> tuple[float, list[int]
 
 
 def ours(features: np.ndarray, **options: object) -> tuple[float, list[int]]:
-    return timed(lambda: segment_events(features, **options).boundaries.tolist(), 3)
+    return timed(
+        lambda: segment_events(features, **options).boundaries.tolist(),
+        2 if len(features) > TWO_HOURS else 3,
+    )
 
 
 def exact(found: list[int], truth: list[int]) -> str:
@@ -124,6 +127,7 @@ def memory() -> Iterator[list[object]]:
             (50_000, 30, N_COLUMNS, "float64", "n_events=30, method='paper'"),
             (TWO_HOURS, 2_000, 128, "float32", ""),
             (1_000_000, 1_000, N_COLUMNS, "float64", "n_events=1000"),
+            (1_000_000, 50_000, N_COLUMNS, "float64", ""),
         ):
             make = (
                 "import sys, numpy; from bench.events_speed import steps; numpy.save(sys.argv[1], "
@@ -132,14 +136,16 @@ def memory() -> Iterator[list[object]]:
             process_cost(sys.executable, "-c", make, path)
             cost = process_cost(sys.executable, "-c", SEGMENT.format(options), path)
             size = path.stat().st_size / 1e6
-            name = f"{n_frames:,} x {n_columns} {kind}, {options or 'automatic'}"
+            name = f"{n_frames:,} x {n_columns} {kind}, {n_events:,} events"
+            name += ", paper" * ("paper" in options)
             yield [name, cost.seconds, *map(round, (size, cost.megabytes, cost.megabytes - size))]
 
 
 def main(data: Path) -> None:
     """The inputs are generated, so `data` is not read."""
-    warm = "import reelcut; reelcut.segment_events([0, 1, 5] * 99, n_events=3, method='paper')"
-    process_cost(sys.executable, "-c", f"{warm}; {warm.replace(', method=', ') # ')}")
+    for options in ("n_events=3", "method='paper'"):  # Fill the kernels' cache.
+        warm = f"import reelcut; reelcut.segment_events([0, 1, 5] * 99, {options})"
+        process_cost(sys.executable, "-c", warm)
     print_table(
         "Events: whole process",
         ["Input", "CPU s", "Input MB", "Peak MB", "Peak beyond the input, MB"],

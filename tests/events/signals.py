@@ -22,7 +22,7 @@ def steps(means, lengths, deviation=1.0, seed=0, correlation=0.0):
 
 
 def states(pattern, n_columns, seed=0):
-    """A mean for each letter of `pattern`. Different letters are at least 8 apart in each column."""
+    """A mean for each letter of `pattern`, at least 8 from the others in each column."""
     rng = np.random.default_rng(seed)
     letters = sorted(set(pattern))
     levels = np.array([rng.permutation(len(letters)) for _ in range(n_columns)]).T * 8.0

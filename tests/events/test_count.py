@@ -68,6 +68,10 @@ def test_a_constant_is_one_event(shape, value):
     assert not events.change.any()
 
 
+def test_the_shortest_sequence_with_two_events():
+    assert found([0, 0, 0, 5, 5, 5]) == [3]
+
+
 def test_rounding_errors_are_no_change():
     assert found(np.repeat([0.1 + 0.2, 0.3], 50)) == []
 
@@ -108,6 +112,16 @@ def test_900_clear_events_give_900(means, deviation):
     assert found(features) == truth
 
 
+@pytest.mark.parametrize("n_columns", [1, 3, 30, 100])
+@pytest.mark.parametrize("deviation", [0, 1e-3])
+def test_clean_events_of_very_different_lengths(n_columns, deviation):
+    for seed, longest in product(range(4), (30, 600)):
+        rng = np.random.default_rng(seed)
+        means = rng.uniform(0.5, 2, (30, n_columns)) * (np.arange(30) % 2 * 2 - 1)[:, None]
+        features, truth = steps(means, rng.integers(4, longest, 30), deviation, seed)
+        assert found(features) == truth
+
+
 def test_small_steps_count_beside_huge_ones():
     features, truth = steps([0, 1, 0, 1000, 1001, 1000], 100, 0.1)
     assert found(features) == truth
@@ -144,6 +158,22 @@ def test_a_change_in_rhythm_counts(periods, deviation):
         features = np.sin(phase[:, None] + np.arange(n_columns))
         features += deviation * noise(0, *features.shape)
         assert found(features) == [pytest.approx(length, abs=max(periods) / 2)]
+
+
+def test_many_changes_in_rhythm():
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        periods, truth = steps([8, 25] * 25, rng.integers(150, 400, 50), 0)
+        features = np.sin(np.cumsum(2 * np.pi / periods)[:, None] + rng.random(4) * 6)
+        assert found(features + 0.1 * noise(seed, *features.shape)) == pytest.approx(truth, abs=15)
+
+
+@pytest.mark.parametrize("calm", [0, 0.01, 0.2])
+def test_a_busy_stretch_in_a_calm_sequence_is_one_event(calm):
+    for length, n_columns in product((300, 3000), (1, 4, 32)):
+        features = noise(0, 2 * length + 150, n_columns)
+        features *= np.repeat([calm, 1, calm], [length, 150, length])[:, None]
+        assert found(features) == pytest.approx([length, length + 150], abs=10)
 
 
 def test_a_change_in_correlation_counts():

@@ -153,8 +153,9 @@ def test_frame_measures(case, width):
     expected = oracle.window_contrasts(rows * weights**0.5, width)
     np.testing.assert_allclose(contrasts, expected, rtol=1e-4, atol=1e-6)
 
-    products, steps = np.zeros((len(rows), 3)), np.diff(rows, axis=0, prepend=rows[:1])
+    products, steps = np.zeros((len(rows), 4), "f4"), np.diff(rows, axis=0, prepend=rows[:1])
     frames.step_products(rows, products)
+    np.testing.assert_allclose(products[:, 3], np.abs(steps).sum(axis=1), rtol=1e-5)
     for lag in range(3):
         earlier = np.pad(steps, ((lag, 0), (0, 0)))[: len(steps)]
         np.testing.assert_allclose(products[:, lag], (steps * earlier).sum(axis=1), atol=1e-4)
@@ -169,7 +170,7 @@ def test_frame_measures(case, width):
 def test_blips_go_and_steps_stay():
     rows = np.array([0, 9, 0, 0, 9, 8, 0, 1, 0, 9, 9, 9, 0, 0, 9], np.float32)[:, None].copy()
     edges = np.zeros(16, bool)
-    frames.remove_blips(rows, 2, 4.0, edges)
+    frames.remove_blips(rows, 2, np.full(16, 4, np.float32), edges)
     assert rows.ravel().tolist() == [0, 0, 0, 0, 0, 0, 0, 1, 0, 9, 9, 9, 9, 9, 9]
     assert np.flatnonzero(edges).tolist() == [1, 2, 4, 6, 12, 14]
 

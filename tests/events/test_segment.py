@@ -108,6 +108,12 @@ def test_an_event_below_the_minimum_length_is_absorbed():
     assert segment_events(features, min_frames=10**30).n_events == 1
 
 
+def test_a_short_interruption_below_the_minimum_length_leaves_no_boundary():
+    features, truth = steps(states("ABA", 6) * 3, [300, 5, 300])
+    assert segment_events(features).boundaries.tolist() == truth
+    assert segment_events(features, min_frames=20).n_events == 1
+
+
 def test_min_seconds_follows_the_frames_own_times():
     features, _ = steps(states("ABCD", 6), 20)
     times = np.cumsum([0, *np.repeat([1.0, 1.0, 0.01, 1.0], 20)])
