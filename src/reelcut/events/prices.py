@@ -19,11 +19,13 @@ Indices = NDArray[np.int64]
 SURPRISE = 0.6  # Noise passes the price with a chance of about (independent frames) ** -this.
 UNCUT_SURPRISE = 2.0  # The same for the test of whether anything happens at all,
 UNCUT_SHARE = 0.45  # whose price is this share of that bound.
-SHORT_EVENT = 8.0  # In events of this length, correlation cannot be measured: the price doubles.
+SHORT_EVENT = 8.0  # In events of this length, noise is hard to measure: the price up to doubles.
+NARROW_EXCESS = 5.0  # In one column, the best cut gains this many average cuts more.
 MEAN_BIAS = 4.0  # Removing a mean from L frames hides about this / L of their correlation.
 LEAST_MOTION = 0.08  # Still stretches must not lower motion's variance below that of any noise.
 MOTION_MEMORY = 2.5  # Long-run over plain variance, for the motion energy of rough noise.
-HIDDEN_RANGE = (1.5, 10.0)  # How much of white and of correlated noise the cuts fitted to it hide.
+CHANCE_MEMORY = 0.7  # White noise in short events seems to have this much more memory than 1.
+MAX_HIDDEN = 10.0  # The most that cuts fitted to correlated noise hide of it.
 
 # Chosen on labelled recordings, whose activity varies at every scale.
 SALIENCE = 0.52  # See `fair_prices`.
@@ -86,7 +88,9 @@ def fair_prices(residue: Residue) -> Floats:
     # Short segments hide slow noise, so take the worst estimate and carry on some of its growth.
     look = residue.largest_gain(0, max(measured[0], variances[0], residue.autoregressive_level(0)))
     look *= math.sqrt(max(measured[0] / residue.short_run[0], 1))
-    look *= 1 + (SHORT_EVENT / residue.length) ** 2
+    # Cuts can fit the noise of short events, the more closely the fewer directions it has.
+    narrowness = min((residue.largest_gain(0, level=1) - 1) / NARROW_EXCESS, 1)
+    look *= 1 + narrowness * (SHORT_EVENT / residue.length) ** 2
     # Noise has steady motion, but real activity has no noise level. There a cut must gain a share
     # of the geometric mean of what lasting motion gives a cut, and what all cuts could gain.
     lasting = max(measured[1] - variances[1], 0)
@@ -103,7 +107,7 @@ def strict_prices(vectors: Singles, residue: Residue, paid: Floats) -> Floats:
     whole = measure_residue(vectors, np.array([0, len(vectors)]))
     look = UNCUT_SHARE * whole.largest_gain(0, whole.autoregressive_level(0), UNCUT_SURPRISE)
     memory = residue.autoregressive_level(0) / residue.variances[0]
-    look = min(look, paid[0] * np.clip(memory, *HIDDEN_RANGE))
+    look = min(look, paid[0] * np.clip(memory - CHANCE_MEMORY, 1, MAX_HIDDEN))
     level = max(residue.autoregressive_level(1), residue.short_run[1])
     motion = UNCUT_SHARE * residue.largest_gain(1, level, UNCUT_SURPRISE)
     return np.maximum(paid, [look, motion])
