@@ -33,7 +33,8 @@ SURE_PRICE = 1.5  # A cut that pays less could be a fluke.
 CLEAR_PRICE = 4.0  # A cut that pays this stays, even where the noise is above the average.
 NOISIER = 1.5  # Between clear cuts, noise this far above the average is judged on its own.
 DOMINANCE = 10.0  # Where cuts pay far more, each must pay 1 / this of their mean,
-DOMINATED_PRICE = 2.0  # but never more than this.
+DOMINATED_PRICE = 2.0  # but no more than this,
+GAP = 5.0  # or, up to a clear price, 1 / this of the weakest clear cut.
 
 _FIRST_SHARE = 0.5  # The first price errs low, since prices mostly rise.
 _MAX_RISE = 2.5  # A round raises a price by no more than this, so as not to skip a level.
@@ -187,7 +188,11 @@ def _without_flukes(embedding: Embedding, weights: Floats, edges: Indices) -> In
         gain = np.diff(chosen) @ segment_means(embedding.vectors, chosen) ** 2 @ weights
         return float(gain + embedding.jumps[chosen].sum(dtype=float) / SURE_JUMP - len(chosen))
 
-    mean = boundary_scores(embedding, weights, edges).sum() / max(len(edges) - 2, 1)
-    edges = paying_edges(embedding, weights, edges, np.clip(mean / DOMINANCE, 1, DOMINATED_PRICE))
+    scores = boundary_scores(embedding, weights, edges)
+    if len(clear := scores[scores > CLEAR_PRICE]):
+        # Beside cuts that pay far more, the weak are noise: surely so if nothing lies between.
+        usual = min(scores.mean() / DOMINANCE, DOMINATED_PRICE)
+        gap = min(clear.min() / GAP, CLEAR_PRICE)
+        edges = paying_edges(embedding, weights, edges, max(1, usual, gap))
     sure = paying_edges(embedding, weights, edges, SURE_PRICE)
     return edges if profit(edges) - profit(sure) > SURE_PRICE - 1 else sure
