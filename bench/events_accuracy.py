@@ -6,6 +6,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from scipy.signal import lfilter
 
 from bench.data import UNSPLICED, EventSequence, event_sequences, headline, mean_by_set, run
 from bench.measure import print_table
@@ -31,6 +32,7 @@ TUNED = {
     "prices.HORIZON": (600, 3000),
 }
 N_SETTINGS = 80
+WIDTHS = (1, 4, 32)
 HEADER = ["All, given", "All, automatic", "Unspliced, given", "Unspliced, automatic"]
 
 
@@ -107,6 +109,17 @@ def left_out(sequences: Sequence[EventSequence]) -> Scores:
     return given, automatic
 
 
+def false_alarms() -> Iterator[list[object]]:
+    rng = np.random.default_rng(0)
+    for correlation in (0, 0.5, 0.9, 0.98, 1):
+        row = [correlation if correlation < 1 else "1, a random walk"]
+        for n_columns in WIDTHS:
+            noises = (rng.normal(size=(n_frames, n_columns)) for n_frames in (200, 1000) * 50)
+            sequences = (lfilter([1], [1, -correlation], noise, axis=0) for noise in noises)
+            row.append(sum(segment_events(features).n_events > 1 for features in sequences))
+        yield [str(cell) for cell in row]
+
+
 def main(data: Path) -> None:
     sequences = event_sequences(data)
     with one_core():
@@ -130,6 +143,11 @@ def main(data: Path) -> None:
             [name, *(scores[mode][name] for mode in (0, 1) for scores in columns.values())]
             for name in columns["reelcut"][0]
         ),
+    )
+    print_table(
+        "Events: of 100 sequences of AR(1) noise, 200 or 1,000 frames long, how many are split",
+        ["Correlation", *(f"P = {n_columns}" for n_columns in WIDTHS)],
+        false_alarms(),
     )
 
 
