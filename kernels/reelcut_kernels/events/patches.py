@@ -33,21 +33,29 @@ def patch_distances(patches: Patches, top: int, left: int, ring: Singles, out: S
         frames = ring[row % span]
         for j in range(width + span - 1):
             frames[j] = 0
-        for feature in range(len(padded)):
-            own, others = padded[feature, top + row], padded[feature, left:]
+        # Several terms a sweep, because the loads and stores of the sums are the cost.
+        for feature in range(0, len(padded) - 2, 3):
+            a, b, c = padded[feature, left:], padded[feature + 1, left:], padded[feature + 2, left:]
+            x, y, z = padded[feature : feature + 3, top + row]
             for j in range(width + span - 1):
-                frames[j] += (own - others[j]) * (own - others[j])
+                frames[j] += (
+                    (x - a[j]) * (x - a[j]) + (y - b[j]) * (y - b[j]) + (z - c[j]) * (z - c[j])
+                )
+        for feature in range(len(padded) // 3 * 3, len(padded)):
+            x, a = padded[feature, top + row], padded[feature, left:]
+            for j in range(width + span - 1):
+                frames[j] += (x - a[j]) * (x - a[j])
         first = row - span + 1
         if first < 0:
             continue
         total = out[first]
         for j in range(width):
             total[j] = 0
-        for offset in range(span):
-            if offset != patches.half:
-                shifted = ring[(first + offset) % span, offset:]
-                for j in range(width):
-                    total[j] += shifted[j]
+        for offset in range(patches.half):
+            a = ring[(first + offset) % span, offset:]
+            b = ring[(row - offset) % span, span - 1 - offset :]
+            for j in range(width):
+                total[j] += a[j] + b[j]
 
 
 @kernel()
