@@ -33,6 +33,7 @@ TUNED = {
 }
 N_SETTINGS = 80
 WIDTHS = (1, 4, 32)
+WARM_UP = 500  # Frames for filtered noise to reach its steady variance.
 HEADER = ["All, given", "All, automatic", "Unspliced, given", "Unspliced, automatic"]
 
 
@@ -114,8 +115,12 @@ def false_alarms() -> Iterator[list[object]]:
     for correlation in (0, 0.5, 0.9, 0.98, 1):
         row = [correlation if correlation < 1 else "1, a random walk"]
         for n_columns in WIDTHS:
-            noises = (rng.normal(size=(n_frames, n_columns)) for n_frames in (200, 1000) * 50)
-            sequences = (lfilter([1], [1, -correlation], noise, axis=0) for noise in noises)
+            noises = (
+                rng.normal(size=(WARM_UP + n_frames, n_columns)) for n_frames in (200, 1000) * 50
+            )
+            sequences = (
+                lfilter([1], [1, -correlation], noise, axis=0)[WARM_UP:] for noise in noises
+            )
             row.append(sum(segment_events(features).n_events > 1 for features in sequences))
         yield [str(cell) for cell in row]
 
