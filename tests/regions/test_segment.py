@@ -84,6 +84,12 @@ def test_a_long_clip_has_about_the_count_at_a_time(count):
     assert abs(alive - count).max() <= max(0.3 * count, 1)
 
 
+def test_a_large_count_holds_where_small_regions_are_short_lived():
+    frames = with_noise(shots([56], (96, 128)), 8)
+    alive = [len(np.unique(frame)) for frame in iter_regions(frames, n_regions=1500)]
+    assert np.mean(alive) == pytest.approx(1500, rel=0.15)
+
+
 def test_detail_moves_between_coarse_and_fine():
     frames = shots([8])
     counts = [segment_regions(frames, detail=detail).n_regions for detail in (0.01, 1, 4, 16)]

@@ -18,8 +18,10 @@ from reelcut_kernels.regions.histograms import add_to_bins
 BLOCK_FRAMES = 10
 # Cells merge to this many groups by the cheap cost, and on to this many pieces by the full one.
 GROUPS, PIECES = 1500, 150
-# For each region asked for, a block keeps this many more pieces to leave the window a choice.
-SPARE_SHARE, SPARE_MOST = 2, 1000
+# With a count, at least this many groups a region stay, since small ones last only a few frames.
+GROUPS_PER_REGION = 6
+# And the pieces in a frame number twice the count, or this many more, to leave the window a choice.
+SPARE_MOST = 300
 # The share of nodes whose edges one round considers. Cells can afford haste.
 CELL_PACE, REGION_PACE = 0.6, 0.2
 # The centres of the histogram's bins in L, a and b. Most of what is filmed is near grey.
@@ -49,11 +51,9 @@ class Block(NamedTuple):
 
 def blocks_of(frames: Iterable[CellFrame], n_regions: int | None) -> Iterator[Block]:
     """Gather frames into blocks, ending one early at a cut."""
-    count = n_regions or 0
-    n_pieces = max(PIECES, count + min(SPARE_SHARE * count, SPARE_MOST))
     earlier, pieces = None, np.empty(0, np.uint32)
     for batch in _batches(frames):
-        block = _block(batch, earlier, pieces, n_pieces)
+        block = _block(batch, earlier, pieces, n_regions or 0)
         earlier, pieces = batch[-1], block.frames[-1].pieces
         yield block
 
@@ -69,21 +69,21 @@ def _batches(frames: Iterable[CellFrame]) -> Iterator[list[CellFrame]]:
 
 
 def _block(
-    frames: Sequence[CellFrame], earlier: CellFrame | None, earlier_pieces: Indices, n_pieces: int
+    frames: Sequence[CellFrame], earlier: CellFrame | None, earlier_pieces: Indices, count: int
 ) -> Block:
     cells, seam = cell_graph(frames, earlier)
     if seam:
         seam = seam._replace(seconds=earlier_pieces.take(seam.seconds))
     tracks = _unchanged(cells, seam)
-    n_groups = max(GROUPS, n_pieces)
+    n_groups = max(GROUPS, GROUPS_PER_REGION * count)
     graph, groups = merge(
         cells.grouped(tracks), costs.cell_costs, lambda g: len(g.nodes) - n_groups, pace=CELL_PACE
     )
-    groups = groups.take(tracks)
+    groups, n_alive = groups.take(tracks), count + min(count, SPARE_MOST)
     graph, pieces = merge(
         Graph(_describe(frames, cells.nodes, groups, len(graph.nodes)), graph.edges),
         partial(costs.region_costs, frame_pixels=frames[0].cells.labels.size),
-        lambda g: len(g.nodes) - n_pieces,
+        lambda g: min(len(g.nodes) - PIECES, costs.merges_until(g.nodes, n_alive)),
         pace=REGION_PACE,
     )
     pieces = pieces.take(groups)

@@ -11,7 +11,7 @@ from reelcut.sources.frames import Image, Size
 from reelcut_kernels.regions import clustering, components, forest
 from reelcut_kernels.regions.arrays import Floats, Indices
 
-# Cells a frame. Twice as many would allow 0.01 more IoU on BMS, in nearly twice the time.
+# Cells a frame. Twice as many take longer, and found no more objects on BMS.
 USUAL_CELLS = 2100
 # Smaller cells hold too few pixels to tell motion from noise.
 SHORTEST_STEP = 4

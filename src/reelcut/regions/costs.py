@@ -4,6 +4,8 @@ Both costs are logarithms of a product: size x difference x how weakly the two a
 The exponents were chosen on BMS-26.
 """
 
+import math
+
 import numpy as np
 
 from reelcut.regions.graph import Edges, Graph
@@ -25,6 +27,8 @@ HISTOGRAM = slice(7, 7 + int(np.prod(LEVELS)))
 PATH = slice(HISTOGRAM.stop, None)
 # For each frame in turn, a path has the size and the two sums of velocity.
 PATH_SUMS = 3
+# A count of regions a frame is met within this factor. Meeting it exactly takes many small rounds.
+COUNT_SLACK = 1.03
 
 # Cells: the weight of colour against velocity, and a floor under their squared difference.
 CELL_COLOUR, CELL_FLOOR = 0.2, 0.05
@@ -52,6 +56,20 @@ PLAIN_FLOOR, PLAIN_NOISE, PLAIN_POWER = 2.0, 1.5, 2.0
 # A shape that stands out from a plain ground is an object even if small and still. Past this ratio
 # of the variance between two regions to that within them, their cost rises by this power.
 CRISP_RATIO, CRISP_POWER = 50.0, 0.6
+
+
+def frame_sizes(nodes: Floats) -> Floats:
+    """(nodes, frames): the size of each piece or region in each frame."""
+    return nodes[:, PATH][:, ::PATH_SUMS]
+
+
+def merges_until(nodes: Floats, count: int, first_frame: int = 0) -> int:
+    """About how many merges would leave `count` pieces or regions in the average frame."""
+    sizes = frame_sizes(nodes)[:, first_frame:]
+    alive = int(np.count_nonzero(sizes)) / sizes.shape[1]
+    if alive <= count * COUNT_SLACK:
+        return 0
+    return math.ceil(len(nodes) * (1 - count / alive))
 
 
 def cell_costs(graph: Graph) -> Floats:

@@ -16,8 +16,8 @@ from reelcut.regions.windows import label_blocks
 from reelcut.sources.frames import FrameSource
 from reelcut.threads import one_core
 
-# At this count a region has five pixels a frame at the working size.
-MAX_REGIONS = 20_000
+# At this count a region has ten pixels a frame at the working size, and a window takes 3 GB.
+MAX_REGIONS = 10_000
 
 
 def default_regions(

@@ -14,7 +14,7 @@ from reelcut.sources.frames import Frame, FrameSource, Image, Size
 from reelcut.sources.pixels import resized
 from reelcut_kernels.regions.arrays import Floats
 
-# Regions are found at this size. 60% more pixels found no more objects on BMS.
+# Regions are found at this size. With 60% more pixels, as many cells fitted BMS no better.
 WORKING_PIXELS = 427 * 240
 # Borders are then fitted at up to this size. A window of larger frames would not fit in 1 GB.
 GUIDE_PIXELS = 1920 * 1080

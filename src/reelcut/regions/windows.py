@@ -111,21 +111,20 @@ class Window:
 
     def _merged(self, graph: Graph, forced: Indices, *, whole_clip: bool) -> Indices:
         frame_pixels = self.blocks[0].frames[0].cells.labels.size
-        past_frames = _frame_sizes(self.past.graph.nodes).shape[1] if self.past else 0
+        past_frames = costs.frame_sizes(self.past.graph.nodes).shape[1] if self.past else 0
 
         def prices(graph: Graph) -> Floats:
             plain = costs.region_costs(graph, frame_pixels)
             if not past_frames:
                 return plain
-            is_settled = _frame_sizes(graph.nodes)[:, past_frames - 1] > 0
+            is_settled = costs.frame_sizes(graph.nodes)[:, past_frames - 1] > 0
             plain[is_settled[graph.edges.firsts] & is_settled[graph.edges.seconds]] += LOYALTY
             return plain
 
         def excess(graph: Graph) -> int:
             if whole_clip or not self.n_regions:
                 return len(graph.nodes) - (self.n_regions or 1)
-            alive = np.count_nonzero(_frame_sizes(graph.nodes)[:, past_frames:], axis=0)
-            return round(float(alive.mean())) - self.n_regions
+            return costs.merges_until(graph.nodes, self.n_regions, past_frames)
 
         limit = math.inf if self.n_regions else LIMIT - math.log(self.detail)
         graph, regions = merge(graph.grouped(forced), prices, excess, pace=PACE, limit=limit)
@@ -135,11 +134,6 @@ class Window:
             )
             regions = lasting.take(regions)
         return regions.take(forced)
-
-
-def _frame_sizes(nodes: Floats) -> Floats:
-    """(nodes, frames): the size in each frame."""
-    return nodes[:, PATH][:, ::PATH_SUMS]
 
 
 def _joined(past: Past | None, blocks: Sequence[Block]) -> tuple[Graph, list[int], Indices]:
@@ -175,7 +169,7 @@ def _joined(past: Past | None, blocks: Sequence[Block]) -> tuple[Graph, list[int
 def _remember(settled: Graph, regions: Indices, ids: Ids, last_block: int) -> Past:
     """Sum what is settled by region, keep the regions still in view, and let it fade."""
     nodes, edges = settled.grouped(regions)
-    alive = _frame_sizes(nodes)[:, -1] > 0
+    alive = costs.frame_sizes(nodes)[:, -1] > 0
     numbers = (np.cumsum(alive) - 1).clip(0).astype(np.uint32)
     edges = edges.select(np.flatnonzero(alive[edges.firsts] & alive[edges.seconds]))
     recent = nodes[:, PATH][:, -REMEMBERED_FRAMES * PATH_SUMS :]
