@@ -85,14 +85,14 @@ def outcomes(name: str, copies: int) -> Counter[str]:
         for seed in range(copies):
             how, copy = damaged(data, np.random.default_rng(seed))
             path.write_bytes(copy)
-            signal.alarm(SECONDS_A_COPY)  # Its default action ends the process.
+            signal.setitimer(signal.ITIMER_PROF, SECONDS_A_COPY)  # It ends the process.
             try:
                 short = length(path) < whole
             except ReelcutError:
                 counts["refused"] += 1
                 continue
             finally:
-                signal.alarm(0)
+                signal.setitimer(signal.ITIMER_PROF, 0)
             if short and not (how == "cut" and name in OPEN_ENDED):
                 print(f"{name}: seed {seed} ({how}) is silently short", file=sys.stderr)
                 counts["short"] += 1

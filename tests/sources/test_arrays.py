@@ -107,6 +107,14 @@ def test_numpy_files(tmp_path):
         open_source(tmp_path / "two.npz")
 
 
+def test_a_npy_file_that_was_appended_to_is_not_read_in_part(tmp_path):
+    with (tmp_path / "a.npy").open("wb") as file:
+        np.save(file, [1, 2])
+        np.save(file, [3, 4])
+    with pytest.raises(ReelcutError, match="not the length"):
+        open_source(tmp_path / "a.npy")
+
+
 def test_nothing_is_unpickled(tmp_path):
     class Trap:
         def __reduce__(self):

@@ -190,6 +190,35 @@ def test_a_hole_is_an_error(packet_at, tmp_path, name):
         read(path)
 
 
+@pytest.mark.parametrize(
+    ("name", "codec", "pix_fmt"),
+    [
+        ("a.gif", "gif", "rgb8"),
+        ("a.y4m", "rawvideo", "yuv420p"),
+        ("a.mxf", "mpeg2video", "yuv420p"),
+        ("a.wmv", "wmv2", "yuv420p"),
+    ],
+)
+def test_truncation_in_formats_that_end_in_silence(tmp_path, name, codec, pix_fmt):
+    path = write_video(tmp_path / name, FRAMES, codec=codec, pix_fmt=pix_fmt)
+    assert read(path)[1].n_frames == 70
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    with pytest.raises(DamagedError, match="ends early"):
+        read(path)
+
+
+def test_an_avi_header_s_count_is_no_evidence_but_a_lost_first_frame_is(videos, tmp_path):
+    data, path = bytearray(videos["mjpeg.avi"].read_bytes()), tmp_path / "a.avi"
+    data[data.index(b"strh") + 40] = 99
+    path.write_bytes(data)
+    assert read(path)[1].n_frames == 70
+    first = data.index(b"movi") + 4
+    data[first : first + 8] = bytes(8)
+    path.write_bytes(data)
+    with pytest.raises(DamagedError):
+        read(path)
+
+
 def test_logging_is_left_as_it_was(videos):
     read(videos["h264.mkv"])
     assert (av.logging.get_level(), av.logging.get_skip_repeated()) == (None, True)

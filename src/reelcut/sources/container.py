@@ -12,7 +12,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from reelcut.errors import DamagedError, ReelcutError
-from reelcut.sources.endings import Extent, is_cut_short
+from reelcut.sources.endings import Extent
 from reelcut.sources.transport import TransportCheck
 
 Packet: TypeAlias = "av.Packet[Any]"
@@ -70,7 +70,7 @@ def read_packets(container: InputContainer, stream: VideoStream) -> Iterator["Pa
     form, path = format_of(container), Path(container.name)
     listed = len(stream.index_entries) if form in _INDEXED else 0
     transport = TransportCheck(path, stream.id) if form == "mpegts" else None
-    count, last, end, cut_off = 0, (0, 0), 0.0, False
+    extent, count, cut_off = Extent(container, stream), 0, False
     started = form not in _BROADCAST
     for packet in _demux(container):
         if isinstance(packet, Loss):
@@ -79,8 +79,7 @@ def read_packets(container: InputContainer, stream: VideoStream) -> Iterator["Pa
         if packet.size == 0:
             continue
         cut_off = packet.is_corrupt
-        if packet.pts is not None:
-            end = max(end, (packet.pts + (packet.duration or 0)) * float(packet.time_base))
+        extent.add(packet)
         if packet.stream_index != stream.index:
             continue
         if count < listed:
@@ -88,7 +87,7 @@ def read_packets(container: InputContainer, stream: VideoStream) -> Iterator["Pa
             if (packet.pos or 0) > entry.pos + _CHUNK_HEADER + entry.size:
                 listed = 0
                 yield Loss("a listed frame is missing")
-        count, last = count + 1, (packet.pos or 0, packet.size)
+        count += 1
         if transport:
             if transport.lost_before(packet.pos, packet.dts, packet.duration):
                 yield Loss("transport packets are missing")
@@ -97,13 +96,12 @@ def read_packets(container: InputContainer, stream: VideoStream) -> Iterator["Pa
         started = started or packet.is_keyframe
         if started:
             yield packet
-    extent = Extent((container.duration or 0) / av.time_base - end, *last)
     if (
         (transport.lost_at_end() if transport else cut_off)
         or any(stream.index_entries[index].size for index in range(count, listed))
-        or is_cut_short(form, path, extent)
+        or extent.falls_short(form)
     ):
-        yield Loss("its last part is missing")
+        yield Loss("it holds less than it says")
 
 
 def _open(path: Path, **options: str) -> InputContainer:

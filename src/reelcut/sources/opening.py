@@ -103,8 +103,10 @@ def load_array(path: Path, name: str) -> NDArray[Any]:
     """Map a .npy file, or read a .npz file's only array or the one called `name`."""
     try:
         stored = np.load(path, mmap_mode="r", allow_pickle=False)
-        if isinstance(stored, np.ndarray):
-            return stored
+        if isinstance(stored, np.memmap):
+            if stored.offset + stored.nbytes == path.stat().st_size:
+                return stored
+            raise ValueError
         with stored:
             names = stored.files
             if name in names or len(names) == 1:
@@ -113,7 +115,8 @@ def load_array(path: Path, name: str) -> NDArray[Any]:
         raise
     except Exception:  # NumPy, zipfile and zlib each raise their own kinds.
         raise ReelcutError(
-            f"{path} is damaged, ends early, or holds pickled objects, which are never loaded"
+            f"{path} is damaged, is not the length that its header says, "
+            "or holds pickled objects, which are never loaded"
         ) from None
     raise ReelcutError(f"{path} holds the arrays {names}; name the one to read {name!r}")
 
