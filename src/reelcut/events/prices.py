@@ -17,14 +17,14 @@ Indices = NDArray[np.int64]
 
 # Chosen so that simulated noise stays one event.
 SURPRISE = 0.6  # Noise passes the price with a chance of about (independent frames) ** -this.
-UNCUT_SURPRISE = 2.0  # The same for the test of whether anything happens at all,
+UNCUT_SURPRISE = 3.5  # The same for the test of whether anything happens at all,
 UNCUT_SHARE = 0.45  # whose price is this share of that bound.
 SHORT_EVENT = 8.0  # In events of this length, noise is hard to measure: the price up to doubles.
 NARROW_EXCESS = 5.0  # In one column, the best cut gains this many average cuts more.
 MEAN_BIAS = 4.0  # Removing a mean from L frames hides about this / L of their correlation.
 LEAST_MOTION = 0.08  # Still stretches must not lower motion's variance below that of any noise.
 MOTION_MEMORY = 2.5  # Long-run over plain variance, for the motion energy of rough noise.
-CHANCE_MEMORY = 0.7  # White noise in short events seems to have this much more memory than 1.
+CHANCE_MEMORY = 0.35  # White noise in short events seems to have this much more memory than 1.
 MAX_HIDDEN = 10.0  # The most that cuts fitted to correlated noise hide of it.
 
 # Chosen on labelled recordings, whose activity varies at every scale.
@@ -109,7 +109,7 @@ def strict_prices(vectors: Singles, residue: Residue, paid: Floats) -> Floats:
     memory = residue.autoregressive_level(0) / residue.variances[0]
     look = min(look, paid[0] * np.clip(memory - CHANCE_MEMORY, 1, MAX_HIDDEN))
     level = max(residue.autoregressive_level(1), residue.short_run[1])
-    motion = UNCUT_SHARE * residue.largest_gain(1, level, UNCUT_SURPRISE)
+    motion = residue.largest_gain(1, level)
     return np.maximum(paid, [look, motion])
 
 
