@@ -147,7 +147,7 @@ class _Table:
     def _bad_cell(self, row: int | np.intp, column: int, problem: str) -> ReelcutError:
         cell = (self._cells.limit(1, offset=int(row)).fetchall()[0][column] or "").strip()
         return ReelcutError(
-            f"{self._path}: row {self._lines[row]}, {title(self._columns, column)} "
+            f"{self._path}: row {self._lines[int(row)]}, {title(self._columns, column)} "
             + (f"holds {cell[:40]!r}, {problem}" if cell else "is empty")
             + "; mend it, or choose other columns with --columns"
         )
