@@ -69,7 +69,7 @@ def merges_until(nodes: Floats, count: int, first_frame: int = 0) -> int:
     alive = int(np.count_nonzero(sizes)) / sizes.shape[1]
     if alive <= count * COUNT_SLACK:
         return 0
-    return math.ceil(len(nodes) * (1 - count / alive))
+    return math.ceil(len(nodes) * (1 - count / float(alive)))
 
 
 def cell_costs(graph: Graph) -> Floats:
