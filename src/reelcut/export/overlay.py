@@ -32,9 +32,16 @@ SLIDE_RATE = Fraction(10)
 class Shown(NamedTuple):
     """A frame as the overlay shows it. Times are seconds from the overlay's start."""
 
-    image: Image
+    planes: Image
+    """As 4:2:0, which halves the memory of the frames that wait for their labels."""
+    size: Size
     time: float
     duration: float
+
+    @property
+    def image(self) -> Image:
+        padded = np.asarray(cv2.cvtColor(self.planes, cv2.COLOR_YUV2RGB_I420), np.uint8)
+        return np.ascontiguousarray(padded[: self.size[0], : self.size[1]])
 
 
 class Tapped(FrameSource):
@@ -76,7 +83,7 @@ class Tapped(FrameSource):
             else:
                 start = frame.time if start is None else start
                 time, duration = frame.time - start, frame.duration
-            self.waiting.append(Shown(image(size).copy(), time, duration))
+            self.waiting.append(Shown(_planes(image(size)), size, time, duration))
             yield frame._replace(image=image)
 
 
@@ -86,16 +93,13 @@ def overlay_writer(
 ) -> Iterator[Callable[[LabelledFrame, Shown], None]]:
     """Write 8-bit 4:2:0 H.264, which every browser plays. `options` go to x264."""
     size = fitted(source.size, longest)
-    spare = (0, size[0] % 2, 0, size[1] % 2)  # 4:2:0 needs even sides, so an edge is repeated.
 
     def add(frame: LabelledFrame, shown: Shown) -> None:
-        drawn = overlay(resized(shown.image, size), frame.labels)
-        padded = cv2.copyMakeBorder(drawn, *spare, cv2.BORDER_REPLICATE)
-        planes = np.asarray(cv2.cvtColor(padded, cv2.COLOR_RGB2YUV_I420), np.uint8)
+        planes = _planes(overlay(resized(shown.image, size), frame.labels))
         video.add(VideoFrame.from_ndarray(planes, "yuv420p"), shown.time, shown.duration)
 
     with creating(path) as container:
-        even = size[0] + spare[1], size[1] + spare[3]
+        even = size[0] + size[0] % 2, size[1] + size[1] % 2
         video = H264(container, even, source.rate or SLIDE_RATE, "yuv420p", **options)
         # OpenCV converts by BT.601. Without tags, players would guess from the size.
         video.stream.colorspace, video.stream.color_range = Colorspace.ITU601, ColorRange.MPEG
@@ -105,3 +109,10 @@ def overlay_writer(
         video.finish()
     if note := partial_note(source.timeline):
         add_comment(path, note)
+
+
+def _planes(image: Image) -> Image:
+    """4:2:0 needs even sides, so an edge may be repeated."""
+    height, width = image.shape[:2]
+    padded = cv2.copyMakeBorder(image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+    return np.asarray(cv2.cvtColor(padded, cv2.COLOR_RGB2YUV_I420), np.uint8)
