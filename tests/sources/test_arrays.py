@@ -111,7 +111,7 @@ def test_a_npy_file_that_was_appended_to_is_not_read_in_part(tmp_path):
     with (tmp_path / "a.npy").open("wb") as file:
         np.save(file, [1, 2])
         np.save(file, [3, 4])
-    with pytest.raises(ReelcutError, match="not the length"):
+    with pytest.raises(ReelcutError, match="longer than its header"):
         open_source(tmp_path / "a.npy")
 
 

@@ -115,7 +115,7 @@ def load_array(path: Path, name: str) -> NDArray[Any]:
         raise
     except Exception:  # NumPy, zipfile and zlib each raise their own kinds.
         raise ReelcutError(
-            f"{path} is damaged, is not the length that its header says, "
+            f"{path} is damaged, ends early, is longer than its header says, "
             "or holds pickled objects, which are never loaded"
         ) from None
     raise ReelcutError(f"{path} holds the arrays {names}; name the one to read {name!r}")
