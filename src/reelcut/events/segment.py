@@ -11,7 +11,7 @@ from reelcut.errors import ReelcutError, check_count
 from reelcut.events.candidates import find_candidates
 from reelcut.events.columns import Columns
 from reelcut.events.components import BLIP_FRAMES
-from reelcut.events.embedding import by_column, embed
+from reelcut.events.embedding import Embedding, by_column, embed
 from reelcut.events.hierarchy import Hierarchy
 from reelcut.events.noise import measure_noise, white_variances
 from reelcut.events.options import PaperEvents
@@ -69,13 +69,15 @@ def segment_events(
 
             if min_seconds is not None and not opened.has_times:
                 raise no_times()
-            found = describe(opened, features)
-            values, min_uncut = found.vectors, found.min_uncut
-            shots = found.cuts[np.argsort(-found.cut_strengths, kind="stable")]
+            values, cuts, strengths, min_uncut = describe(opened, features)
+            shots = cuts[np.argsort(-strengths, kind="stable")]
         spacing = Spacing.of(opened.timeline, min_frames, min_seconds)
         spacing.check_room(n_events or 1)
-        one_unit = not isinstance(opened, FeatureSource)
-        hierarchy = _build_hierarchy(Columns(values), one_unit, paper, shots, spacing, min_uncut)
+        columns = Columns(values)
+        ranking = None if paper is None else published_ranking(columns, paper)
+        embedding = embed(columns, one_unit=not isinstance(opened, FeatureSource))
+        del values, columns  # A long video's descriptors would add a sixth to the peak memory.
+        hierarchy = _build_hierarchy(embedding, ranking, shots, spacing, min_uncut)
         if n_events is None:
             n_boundaries = min((hierarchy.n_automatic - 1) * float(detail), spacing.max_events - 1)
             n_events = 1 + math.floor(n_boundaries + 0.5)
@@ -84,15 +86,9 @@ def segment_events(
 
 
 def _build_hierarchy(
-    columns: Columns,
-    one_unit: bool,
-    paper: PaperEvents | None,
-    shots: Indices,
-    spacing: Spacing,
-    min_uncut: int,
+    embedding: Embedding, ranking: Indices | None, shots: Indices, spacing: Spacing, min_uncut: int
 ) -> Hierarchy:
-    ranking = None if paper is None else published_ranking(columns, paper)
-    embedding = embed(columns, one_unit=one_unit)
+    """`ranking` is the published method's, if it was asked for."""
     white = white_variances(embedding.vectors)
     candidates = find_candidates(embedding, by_column(1 / white))
     noise = measure_noise(embedding, candidates, white)
