@@ -51,7 +51,7 @@ def read_data_frame(table: Any, selection: Selection) -> FeatureSource:
 def _plain(series: Any) -> NDArray[Any]:
     values = np.asarray(series)
     if values.dtype == object and isinstance(values[0], date):  # Dates with a time zone.
-        return np.asarray(getattr(series, "values", values), "datetime64[us]")
+        return np.asarray(series, "datetime64[us]")
     return values
 
 
