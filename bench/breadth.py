@@ -49,6 +49,11 @@ def regions(title: str, source: str, count: int, options: str = "", keywords: st
     return Case(f"Regions, {title}", source, count, arguments, call)
 
 
+def published(method: str, height: int) -> Case:
+    options, keywords = f"--method {method} -n 10", f"method='{method}', n_regions=10"
+    return regions(f"{method}, {height}p", f"stack-{height}x{{}}.npy", 1, options, keywords)
+
+
 def score(title: str, source: str, count: int) -> Case:
     return Case(
         f"Score, {title}", source, count, "score SOURCE SOURCE", "score_files(source, source)"
@@ -72,12 +77,9 @@ CASES = [
     regions("480p .npy", "stack-480x{}.npy", 10),
     regions("1080p video", "video-1080x{}.mp4", 10),
     regions("4K video", "video-2160x{}.mp4", 10),
-    *(
-        regions(
-            name, "stack-48x{}.npy", 1, f"--method {name} -n 10", f"method='{name}', n_regions=10"
-        )
-        for name in ("paper", "exact", "nystrom")
-    ),
+    published("paper", 48),
+    published("exact", 48),
+    published("nystrom", 18),  # Its time is cubic in the pixels.
     score("boundaries", "boundaries-{}x50.txt", 10_000),
     score("480p labels", "labels-480x{}.npy", 20),
 ]
@@ -128,7 +130,7 @@ def main(words: list[str], kept: Path | None = None) -> None:
         print_table("CPU time and memory at 1x / 10x", header, rows)
         if chosen("First run"):
             titles = ("Events, .npy, 3 columns", "Events, 240p video", "Events, paper")
-            titles += ("Regions, 240p video", "Regions, paper")
+            titles += ("Regions, 240p video", "Regions, paper, 48p")
             rows = (first_run(case, inputs, out) for case in CASES if case.title in titles)
             print_table("First run", ["Feature", "Compiling, s", "Peak MB"], rows)
             print(f"\n`reelcut --help`: {process_cost(*COMMAND, '--help').seconds:.3f} s")

@@ -76,6 +76,8 @@ def real_file_rows(data: Path) -> Iterator[list[object]]:
     for label, count in ("automatic", None), ("count given", len(truth) + 1):
         found = reelcut.segment_events(bikes, n_events=count).boundaries.tolist()
         yield [f"bikes.mp4, {label}", "yes" if found == truth else f"no: {found}"]
+    if not (data / "awkward").is_dir():
+        return
     cases = json.loads((data / "awkward/expected.json").read_text(encoding="utf-8"))
     readable = {name: case["boundaries"] for name, case in cases.items() if "error" not in case}
     wrong = [
