@@ -78,6 +78,20 @@ def test_an_interrupted_run_leaves_nothing(tmp_path, number):
     assert (process.returncode, set(tmp_path.iterdir())) == (130, before)
 
 
+def test_an_interrupted_batch_leaves_no_drafts(tmp_path):
+    long = write_video(
+        tmp_path / "a.mp4", shots((400,), (144, 256)), options={"preset": "ultrafast"}
+    )
+    (tmp_path / "b.mp4").write_bytes(long.read_bytes())
+    command = [*COMMAND, "regions", "a.mp4", "b.mp4", "--jobs", "2", "--out-dir", "out"]
+    with subprocess.Popen(command) as process:
+        while process.poll() is None and len(list(tmp_path.glob("out/.reelcut-draft-*"))) < 2:
+            time.sleep(0.01)
+        process.terminate()
+    assert process.returncode == 130
+    assert not list(tmp_path.glob("out/.reelcut-draft-*"))
+
+
 def test_progress_shows_on_a_terminal_only():
     write_video("clip.mp4", shots())
     # Slow the frames down, since a bar waits a moment before it shows.

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import secrets
+import shutil
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -33,19 +35,28 @@ def run(
             raise click.UsageError("several inputs, or --scheduler, need --out-dir")
         click.echo(work(Task(work, inputs[0], outputs, options, force)))
         return 0
+    from reelcut.export.files import DRAFT_PREFIX
+
     sources = list(dict.fromkeys(Path(os.path.abspath(source)) for source in inputs))  # noqa: PTH100
-    folder = Path(out_dir).absolute()
+    folder, prefix = Path(out_dir).absolute(), f"{DRAFT_PREFIX.get()}{secrets.token_hex(4)}-"
     tasks = [
-        Task(work, str(source), [_placed(out, folder, name) for out in outputs], options, force)
+        Task(work, str(source), _placed(outputs, folder, name), options, force, prefix)
         for source, name in zip(sources, distinct_names(sources), strict=True)
     ]
     _check_spared(sources, tasks)
+    folder.mkdir(parents=True, exist_ok=True)
     outcomes = on_cluster(tasks, scheduler) if scheduler else on_this_machine(tasks, jobs)
     counts: Counter[str] = Counter()
-    for source, status, message in track(outcomes, "inputs", len(tasks), "inputs"):
-        counts[status] += 1
-        if message:
-            complain(message if source in message else f"{source}: {message}")
+    try:
+        for source, status, message in track(outcomes, "inputs", len(tasks), "inputs"):
+            counts[status] += 1
+            if message:
+                complain(message if source in message else f"{source}: {message}")
+    finally:
+        outcomes.close()
+        # Ctrl-C kills workers before they can tidy up.
+        for draft in (*folder.glob(f"{prefix}*"), *folder.glob(f"*/{prefix}*")):
+            shutil.rmtree(draft, ignore_errors=True)
     click.echo(", ".join(f"{counts[status]} {status}" for status in ("done", "skipped", "failed")))
     return int(counts["failed"] > 0)
 
@@ -66,12 +77,13 @@ def distinct_names(sources: Sequence[Path]) -> list[str]:
     return names
 
 
-def _placed(output: Output, folder: Path, name: str) -> Output:
-    if len(Path(output.path).parts) != 1 or Path(output.path).is_absolute():
-        raise click.UsageError(
-            f"with --out-dir, name an output without a folder, unlike {output.path}"
-        )
-    return Output(output.kind, f"{folder}{os.sep}{name}.{output.path.lstrip('.')}")
+def _placed(outputs: list[Output], folder: Path, name: str) -> list[Output]:
+    for _, path in outputs:
+        if len(Path(path).parts) != 1 or Path(path).is_absolute():
+            raise click.UsageError(
+                f"with --out-dir, name an output without a folder, unlike {path}"
+            )
+    return [Output(kind, f"{folder}{os.sep}{name}.{path.lstrip('.')}") for kind, path in outputs]
 
 
 def _check_spared(sources: Sequence[Path], tasks: Sequence[Task]) -> None:

@@ -32,6 +32,7 @@ class Task:
     outputs: list[Output]
     options: dict[str, Any]
     force: bool
+    draft_prefix: str = ""
     fingerprint: str | None = None
 
     def record(self, kind: str | None = None) -> dict[str, Any] | None:
@@ -45,6 +46,9 @@ class Task:
 
 def attempt(task: Task) -> Outcome:
     """Do what is left of a task in a batch. No failure stops the other tasks."""
+    from reelcut.export.files import DRAFT_PREFIX
+
+    usual = DRAFT_PREFIX.set(task.draft_prefix)
     try:
         task = replace(task, fingerprint=_fingerprint(Path(task.source)))
         left = [output for output in task.outputs if task.force or not _is_done(task, output)]
@@ -53,6 +57,8 @@ def attempt(task: Task) -> Outcome:
         task.work(replace(task, outputs=left))
     except Exception as error:
         return Outcome(task.source, "failed", explain(error))
+    finally:
+        DRAFT_PREFIX.reset(usual)
     return Outcome(task.source, "done", "")
 
 

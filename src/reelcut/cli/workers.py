@@ -1,6 +1,6 @@
 """Where a batch runs: in this machine's processes, or on a Dask cluster."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 
 from reelcut.cli.task import Outcome, Task, attempt
 from reelcut.errors import ReelcutError, import_extra
@@ -9,7 +9,7 @@ _CONNECT_SECONDS = 10
 _KILLED = "its process was killed, perhaps for lack of memory"
 
 
-def on_this_machine(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
+def on_this_machine(tasks: Sequence[Task], jobs: int) -> Generator[Outcome, None, None]:
     """Yield each task's outcome as it ends."""
     from joblib import Parallel, delayed
     from joblib.externals.loky.process_executor import TerminatedWorkerError
@@ -29,7 +29,7 @@ def on_this_machine(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
                 yield Outcome(task.source, "failed", _KILLED)
 
 
-def on_cluster(tasks: Sequence[Task], address: str) -> Iterator[Outcome]:
+def on_cluster(tasks: Sequence[Task], address: str) -> Generator[Outcome, None, None]:
     """Yield each task's outcome as it ends. Dask hands a lost worker's task to another."""
     distributed = import_extra("distributed", extra="cluster", purpose="--scheduler")
     try:

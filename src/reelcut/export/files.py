@@ -25,7 +25,6 @@ from reelcut.export.records import (
 )
 
 _PARTIAL_NOTE = "PARTIAL.txt"
-_ROOM_PREFIX = ".reelcut-draft-"
 
 
 @dataclass
@@ -53,6 +52,9 @@ class _Batch:
     finished: list[Draft] = field(default_factory=list)
 
 
+_ROOM_PREFIX = ".reelcut-draft-"
+DRAFT_PREFIX: ContextVar[str] = ContextVar("draft_prefix", default=_ROOM_PREFIX)
+"""How drafts' folders are named. A batch extends it, to find those that killed workers leave."""
 _BATCH: ContextVar[_Batch | None] = ContextVar("output_batch", default=None)
 
 
@@ -105,7 +107,7 @@ def drafting(
         target = _resolved(path)
         _check_apart(target, batch.targets)
         batch.targets.append(target)
-        room = Path(tempfile.mkdtemp(prefix=_ROOM_PREFIX, dir=_nearest_folder(target)))
+        room = Path(tempfile.mkdtemp(prefix=DRAFT_PREFIX.get(), dir=_nearest_folder(target)))
         batch.cleanup.callback(shutil.rmtree, room, ignore_errors=True)
         draft = Draft(target, room, force, damage)
         (draft.path if folder else draft.path.parent).mkdir(parents=True)
