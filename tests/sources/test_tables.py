@@ -52,6 +52,7 @@ SAME = {
     "numeric headings": "time,400,410,420\n" + prefixed(None, str),
     "dates": prefixed("when", lambda index: f"2024-01-01 10:{index // 60:02}:{index % 60:02}"),
     "bare dates": prefixed(None, lambda index: f"{index % 28 + 1:02}.03.2024"),
+    "semicolons in notes": prefixed("note", '"left; take {}"'.format),
     "file names": prefixed("picture", "IMG_{}.jpg".format),
     **{heading: prefixed(heading, str) for heading in ("Time (s)", "frame_no", "INDEX", "t", "#")},
 }
@@ -62,6 +63,11 @@ def test_tables_as_people_save_them(tmp_path, form):
     np.testing.assert_array_equal(load(tmp_path, SAME[form]).values, VALUES)
 
 
+@pytest.mark.parametrize("above", ["a,b\n", "Run 7\na,b\n", "Run 7, left\na,b\n"])
+def test_a_first_row_that_counts_is_data_under_a_header(tmp_path, above):
+    assert load(tmp_path, above + "0,1\n0.5,2\n1,3\n").values[0].tolist() == [0, 1]
+
+
 def test_a_name_that_looks_like_a_pattern(tmp_path):
     (tmp_path / "a1.csv").write_text("1,2\n3,4\n")
     assert load(tmp_path, ROWS, "a[1]*.csv").values.shape == (80, 3)
@@ -70,6 +76,13 @@ def test_a_name_that_looks_like_a_pattern(tmp_path):
 @pytest.mark.parametrize("heading", ["frame_difference", "reaction time", "speed"])
 def test_a_feature_is_not_taken_for_a_label(tmp_path, heading):
     assert load(tmp_path, prefixed(heading, str)).values.shape == (80, 4)
+
+
+@pytest.mark.parametrize("heading", ["T", "NO", "sample"])
+def test_a_doubtful_heading_is_a_label_only_if_its_column_never_falls(tmp_path, heading):
+    assert load(tmp_path, prefixed(heading, str)).values.shape == (80, 3)
+    assert load(tmp_path, prefixed(heading, lambda index: index % 7)).values.shape == (80, 4)
+    assert open_source(pd.DataFrame({heading: [2, 1], "a": [0, 1]})).values.shape == (2, 2)
 
 
 def test_labels_name_the_rows_and_give_times_where_their_unit_is_known(tmp_path):
@@ -106,6 +119,8 @@ def test_columns_are_chosen_by_heading_or_position(tmp_path):
         ("a\tb\n1,234\t999\n2,100\t5\n", "thousands"),
         ("value\n1,5\n2,25\n3,5\n", "one number or two"),
         ("a,b,c\n", "no columns of numbers"),
+        ('a\n1\n""\n2\n3\n', "row 3, column 1 .* is empty"),
+        ("a,b\nlow,1\nlow,2\n3,3\n", "row 2, column 1 .* holds 'low'"),
         ("\n\n", "empty"),
     ],
 )

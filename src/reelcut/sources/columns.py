@@ -16,6 +16,8 @@ _LABEL = re.compile(
     rf"|(frame|row|sample|step|time ?step|image|photo)( ?{_COUNTER})?"
     r"|file ?(name)?|name|label)"
 )
+# These also head measurements: a temperature, nitric oxide, a sound's samples, a pedometer's steps.
+_DOUBTFUL = {"t", "no", "num", "number", "sample", "step"}
 _SECONDS = re.compile(r"(.+ s|(.+ )?(secs?|seconds))")
 
 
@@ -23,6 +25,8 @@ class Column(NamedTuple):
     heading: str | None
     """None in a table with no header."""
     content: Content
+    falls: bool
+    """Whether it holds numbers that ever go down, as a clock's or a counter's do not."""
 
 
 class Roles(NamedTuple):
@@ -46,19 +50,13 @@ def title(columns: Sequence[Column], index: int) -> str:
 
 def assign_roles(columns: Sequence[Column], chosen: Sequence[str] | None, name: str) -> Roles:
     """Take the `chosen` columns as features, or else every column that is not a label."""
-    labels = [
-        index
-        for index, (heading, content) in enumerate(columns)
-        if content in {"dates", "text"}
-        or (heading == "" and index == 0 and content != "nothing")  # As pandas and R write.
-        or (heading and content != "nothing" and is_label(heading))
-    ]
+    labels = [index for index, column in enumerate(columns) if _labels_rows(column, index)]
     if chosen is not None:
         features = [_find(columns, choice, name) for choice in chosen]
     else:
         features = [
             index
-            for index, (heading, content) in enumerate(columns)
+            for index, (heading, content, _) in enumerate(columns)
             if index not in labels and (content != "nothing" or (heading and not is_label(heading)))
         ]
     for index in features:
@@ -79,6 +77,15 @@ def assign_roles(columns: Sequence[Column], chosen: Sequence[str] | None, name: 
         default=None,
     )
     return Roles(features, label, label is not None and in_seconds(label))
+
+
+def _labels_rows(column: Column, index: int) -> bool:
+    heading, content, falls = column
+    if content != "numbers":
+        return content != "nothing"
+    if not heading:
+        return heading == "" and index == 0  # As pandas and R write their row names.
+    return is_label(heading) and not (falls and _words(heading) in _DOUBTFUL)
 
 
 def _words(heading: str) -> str:

@@ -21,7 +21,9 @@ def read_data_frame(table: Any, selection: Selection) -> FeatureSource:
     pandas = hasattr(table, "iloc")
     series = [column for _, column in table.items()] if pandas else table.get_columns()
     arrays = [_plain(column) for column in series]
-    columns = [Column(str(one.name), _content(a)) for one, a in zip(series, arrays, strict=True)]
+    columns = [
+        Column(str(one.name), _content(a), _falls(a)) for one, a in zip(series, arrays, strict=True)
+    ]
     roles = assign_roles(columns, selection.columns, name)
     for index in roles.features:
         try:
@@ -61,6 +63,10 @@ def _content(values: NDArray[Any]) -> Content:
     if values.dtype.kind in "mM":
         return "dates"
     return content_of([str(value) for value in values[:100]])
+
+
+def _falls(values: NDArray[Any]) -> bool:
+    return values.dtype.kind in "uif" and bool((values[1:] < values[:-1]).any())
 
 
 def _seconds(labels: NDArray[Any], in_seconds: bool) -> NDArray[np.float64] | None:

@@ -39,7 +39,8 @@ def find_layout(rows: Sequence[Row]) -> Layout:
     numeric = [index for index, content in enumerate(contents) if content == "numbers"]
     n_header = 0
     for number, row in enumerate(rows):
-        if _is_header(row, numeric) or (number == n_header and _is_numbered_header(row, rows)):
+        only_titles = number == n_header and not any(any(above[1:]) for above in rows[:number])
+        if _is_header(row, numeric) or (only_titles and _is_numbered_header(row, rows)):
             n_header = number + 1
         elif all(is_number(row[index]) for index in numeric):
             break
@@ -50,8 +51,15 @@ def find_layout(rows: Sequence[Row]) -> Layout:
         label = next((row[index] for row in header[-2:] if is_label(row[index])), None)
         heading = None if fullest is None else label or fullest[index]
         stray = not heading and 2 * cells.count("") > len(cells)  # A few rows have a cell too many.
-        columns.append(Column(heading, "nothing" if stray else content_of(cells)))
+        falls = bool(heading and is_label(heading)) and _falls(cells)
+        columns.append(Column(heading, "nothing" if stray else content_of(cells), falls))
     return Layout(n_header, columns)
+
+
+def _falls(cells: Sequence[str]) -> bool:
+    plain = str.maketrans(",\u2212", ".-")
+    numbers = [float(cell.translate(plain)) for cell in cells if is_number(cell)]
+    return numbers != sorted(numbers)
 
 
 def _cell_content(cell: str) -> Content:
@@ -70,7 +78,8 @@ def content_of(cells: Sequence[str]) -> Content:
     del counts["nothing"]
     if not counts:
         return "numbers" if any(cells) else "nothing"
-    return counts.most_common(1)[0][0]
+    # Many numbers among words are a spoilt feature, to be refused and not passed over as a label.
+    return "numbers" if 4 * counts["numbers"] >= counts.total() else counts.most_common(1)[0][0]
 
 
 def _is_header(row: Row, numeric: list[int]) -> bool:

@@ -10,7 +10,8 @@ import charset_normalizer
 from reelcut.errors import ReelcutError
 from reelcut.sources.limits import check_length
 
-_BLANK = re.compile(r'[\s,;"|\x1a]*|"?sep=."?\s*')
+# A lone "" is no blank row: it is how a table of one column spells an empty cell.
+_BLANK = re.compile(r'(?!""\s*$)[\s,;"|\x1a]*|"?sep=."?\s*')
 _TOTAL = re.compile(r'[\s,;"]*(grand )?(totals?|sum|mean|average)\b', re.IGNORECASE)
 _SPACED_NUMBERS = re.compile(r"([-+.\deE]+ +)+[-+.\deE]+\s*")
 

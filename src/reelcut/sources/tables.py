@@ -45,7 +45,7 @@ def _cells(database: duckdb.DuckDBPyConnection, file: Path) -> duckdb.DuckDBPyRe
     with file.open(encoding="utf-8") as text:
         sample = list(islice(text, _SAMPLE_ROWS))
     # Beside semicolons or tabs, a comma is a decimal mark, which DuckDB would take for a separator.
-    body = sample[len(sample) // 2 :]
+    body = [re.sub('"[^"]*"', "", line) for line in sample[len(sample) // 2 :]]
     separator = next((mark for mark in "\t;" if all(mark in line for line in body)), None)
     if separator is None:
         options = f"sample_size={_SAMPLE_ROWS}, {_SNIFF_SEPARATOR_ONLY}"
