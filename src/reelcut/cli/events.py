@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from reelcut.sources.opening import Source
 
 _PAPER = ("half_patch", "n_components", "n_nonlocal_components", "window", "local")
-_READING = ("start", "end", "fps", "columns", "partial")
 _FOLDERS = ("key_frames", "split", "split_copy")
 
 
@@ -114,10 +113,11 @@ def _segment(task: Task) -> tuple["Events", "Source"]:
     from reelcut.export.events import check_events_file
     from reelcut.export.key_frames import check_key_frames
     from reelcut.export.split import check_split
-    from reelcut.sources.opening import open_source
+    from reelcut.sources.opening import ReadOptions, open_source
 
     options = dict(task.options)
-    source = open_source(task.source, **{name: options.pop(name) for name in _READING})
+    reading = {name: options.pop(name) for name in ReadOptions.__annotations__}
+    source = open_source(task.source, **reading)
     for kind, path in task.outputs:
         if kind == "file":
             check_events_file(path, source)

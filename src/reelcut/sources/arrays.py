@@ -1,6 +1,7 @@
 """Frames that are already arrays: a stack of known length, or an iterable."""
 
 import itertools
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -26,8 +27,9 @@ class IndexedFrames(FrameSource):
         self.expected_frames, self.has_times = len(self._rows), self._times is not None
         check_length(len(self._rows), self.name)
 
+    @abstractmethod
     def _image(self, index: int, size: Size | None) -> Image:
-        raise NotImplementedError
+        """The picture of a frame, by its number in the whole source."""
 
     def _read(self, draft: bool) -> Iterator[Frame]:
         for row, index in enumerate(self._rows):
