@@ -22,6 +22,10 @@ _INDEXED = {"avi", "mov"}  # These list every packet.
 _CHUNK_HEADER = 8  # Bytes between where AVI lists a packet and where its data starts.
 _BROADCAST = {"mpegts", "mpeg", "h264", "hevc", "mpegvideo"}  # A recording may start anywhere.
 _LOG_SETTINGS = threading.RLock()
+# PyAV 18 refuses tags that are not UTF-8 unless told otherwise. Later ones have no such option.
+_LENIENT_TAGS: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
+)
 
 
 class Loss(NamedTuple):
@@ -108,8 +112,8 @@ def _open(path: Path, **options: str) -> InputContainer:
     try:
         return av.open(
             str(path.absolute()),  # A relative name with a colon would be taken for a protocol.
-            metadata_errors="ignore",
             container_options={"protocol_whitelist": "file", **options},  # Playlists name URLs.
+            **_LENIENT_TAGS,
         )
     except av.FFmpegError as error:
         if isinstance(error, PermissionError):
