@@ -10,7 +10,7 @@ from scipy.signal import lfilter
 
 from bench.data import UNSPLICED, EventSequence, event_sequences, headline, mean_by_set, run
 from bench.measure import print_table
-from reelcut.events import embedding
+from reelcut.events.default import embedding
 from reelcut.events.options import PaperEvents
 from reelcut.events.segment import segment_events
 from reelcut.threads import one_core

@@ -8,11 +8,11 @@ from unittest.mock import patch
 import numpy as np
 from scipy.sparse import coo_array, diags_array
 
-from reelcut.regions import blocks, borders, cell_graph, costs, motion, windows
-from reelcut.regions.eigen import leading_eigenpairs
-from reelcut.regions.embedding import normalise_rows
-from reelcut.regions.graph import Graph, merge
-from reelcut.regions.kmeans import cluster_rows
+from reelcut.regions.default import blocks, borders, cell_graph, costs, motion, windows
+from reelcut.regions.default.graph import Graph, merge
+from reelcut.regions.paper.eigen import leading_eigenpairs
+from reelcut.regions.paper.embedding import normalise_rows
+from reelcut.regions.paper.kmeans import cluster_rows
 from reelcut.threads import one_core
 
 

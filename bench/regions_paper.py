@@ -14,9 +14,9 @@ import numpy as np
 
 from bench.data import Clip, region_clips, run, summarize
 from bench.measure import cpu_seconds, print_table
-from reelcut.regions.histogram_merge import merge_by_colour
 from reelcut.regions.options import MERGE_THRESHOLD, PaperRegions
-from reelcut.regions.published import published_regions
+from reelcut.regions.paper.histogram_merge import merge_by_colour
+from reelcut.regions.paper.method import published_regions
 from reelcut.sources.opening import open_frames
 
 MEASURES = ["Overall error %", "Average error %", "Over-segmentation", "Objects"]

@@ -8,13 +8,13 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import eigsh
 
-from reelcut.regions.eigen import MAX_TOLERANCE, whitening
-from reelcut.regions.embedding import MIN_DEGREE
 from reelcut.regions.options import PaperRegions
-from reelcut.regions.pixel_graph import MIN_SCALE, SCALE_NEIGHBOUR
-from reelcut.regions.published import SEED, clip_flows, label_pixels, sample_columns
-from reelcut.regions.published_plan import Plan
-from reelcut_kernels.spectral.products import MAX_EXPONENT
+from reelcut.regions.paper.eigen import MAX_TOLERANCE, whitening
+from reelcut.regions.paper.embedding import MIN_DEGREE
+from reelcut.regions.paper.method import SEED, clip_flows, label_pixels, sample_columns
+from reelcut.regions.paper.pixel_graph import MIN_SCALE, SCALE_NEIGHBOUR
+from reelcut.regions.paper.plan import Plan
+from reelcut_kernels.regions.paper.products import MAX_EXPONENT
 
 
 def sparse_regions(frames: np.ndarray, n_regions: int) -> np.ndarray:

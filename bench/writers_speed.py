@@ -16,11 +16,11 @@ from bench.data import region_clips, run
 from bench.inputs import steps
 from bench.measure import cpu_seconds, print_table, process_cost
 from reelcut.events.segment import segment_events
-from reelcut.export.encoding import H264
-from reelcut.export.events import save_events
-from reelcut.export.key_frames import save_key_frames
-from reelcut.export.regions import save_regions
-from reelcut.export.split import split_events
+from reelcut.export.events.formats import save_events
+from reelcut.export.events.key_frames import save_key_frames
+from reelcut.export.events.split import split_events
+from reelcut.media.encoding import H264
+from reelcut.pipelines import save_regions
 from reelcut.regions.segment import stream_regions
 from reelcut.sources.opening import open_frames, open_source
 
@@ -93,7 +93,7 @@ def region_row(path: Path, out: Path, n_regions: int | None) -> list[object]:
         return cpu_seconds(partial(save_regions, path, force=True, **outputs), 1) - encoding[0]
 
     with (
-        patch("reelcut.export.regions.stream_regions", replay),
+        patch("reelcut.pipelines.stream_regions", replay),
         patch.object(H264, "_encode", timed_encode),
     ):
         bare = min(cost(), cost())

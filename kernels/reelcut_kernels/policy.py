@@ -13,6 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Enough for sums to vectorise. NaN and infinity keep their meaning.
 _REORDER_FLAGS = {"reassoc", "contract", "arcp", "nsz"}
+_ROOT = Path(__file__).parent
 
 
 def kernel(*, fastmath: bool = False, inline: bool = False) -> Callable[[Function], Function]:
@@ -20,7 +21,7 @@ def kernel(*, fastmath: bool = False, inline: bool = False) -> Callable[[Functio
 
     `fastmath` lets the compiler reorder arithmetic. `inline` pastes a small kernel into its
     callers, so that their loops still vectorise. A kernel may call kernels of its own folder
-    and of the package's root.
+    and of the folders above it.
     """
 
     def decorate(function: Function) -> Function:
@@ -45,5 +46,6 @@ def kernel(*, fastmath: bool = False, inline: bool = False) -> Callable[[Functio
 
 @functools.cache
 def _digest(folder: Path) -> str:
-    files = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    folders = [place for place in (folder, *folder.parents) if place.is_relative_to(_ROOT)]
+    files = sorted({file for place in (folder, *folders) for file in place.glob("*.py")})
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]

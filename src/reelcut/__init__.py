@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from reelcut.events.options import PaperEvents as PaperEvents
     from reelcut.events.result import Events as Events
     from reelcut.events.segment import segment_events as segment_events
-    from reelcut.export.events import load_events as load_events
-    from reelcut.export.events import save_events as save_events
-    from reelcut.export.key_frames import save_key_frames as save_key_frames
-    from reelcut.export.regions import save_labels as save_labels
-    from reelcut.export.regions import save_regions as save_regions
-    from reelcut.export.split import split_events as split_events
+    from reelcut.export.events.formats import save_events as save_events
+    from reelcut.export.events.json_file import load_events as load_events
+    from reelcut.export.events.key_frames import save_key_frames as save_key_frames
+    from reelcut.export.events.split import split_events as split_events
+    from reelcut.export.regions.volumes import save_labels as save_labels
+    from reelcut.pipelines import save_regions as save_regions
     from reelcut.regions.options import PaperRegions as PaperRegions
     from reelcut.regions.result import Regions as Regions
     from reelcut.regions.segment import iter_regions as iter_regions
@@ -34,15 +34,15 @@ _HOMES = {
     "Regions": "regions.result",
     "Timeline": "sources.timeline",
     "iter_regions": "regions.segment",
-    "load_events": "export.events",
+    "load_events": "export.events.json_file",
     "metrics": "metrics",
-    "save_events": "export.events",
-    "save_key_frames": "export.key_frames",
-    "save_labels": "export.regions",
-    "save_regions": "export.regions",
+    "save_events": "export.events.formats",
+    "save_key_frames": "export.events.key_frames",
+    "save_labels": "export.regions.volumes",
+    "save_regions": "pipelines",
     "segment_events": "events.segment",
     "segment_regions": "regions.segment",
-    "split_events": "export.split",
+    "split_events": "export.events.split",
 }
 
 if not TYPE_CHECKING:

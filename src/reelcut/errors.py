@@ -1,7 +1,8 @@
 """The errors that reelcut raises on purpose."""
 
 import importlib
-from numbers import Integral
+import math
+from numbers import Integral, Real
 from types import ModuleType
 
 
@@ -17,6 +18,16 @@ def check_count(name: str, value: object, least: int = 1) -> None:
     """Refuse anything but a whole number of at least `least`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ReelcutError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def check_detail(detail: object, count_name: str, count: object) -> None:
+    """Refuse a bad `detail`, a bad count, or both options at once."""
+    if count is not None:
+        check_count(count_name, count)
+    if isinstance(detail, bool) or not isinstance(detail, Real) or not 0 < float(detail) < math.inf:
+        raise ReelcutError(f"detail must be a number above 0, such as 0.5 or 2, not {detail!r}")
+    if count is not None and detail != 1:
+        raise ReelcutError(f"detail moves the automatic count; give it or {count_name}, not both")
 
 
 def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:

@@ -98,7 +98,7 @@ def test_progress_shows_on_a_terminal_only():
     program = """
 import time
 from reelcut.cli.main import main
-from reelcut.sources.display import Display
+from reelcut.media.display import Display
 image = Display.image
 Display.image = lambda *given, **named: time.sleep(0.01) or image(*given, **named)
 main()

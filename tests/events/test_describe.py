@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reelcut import segment_events
-from reelcut.events.blends import BATCH
 from reelcut.events.describe import describe
+from reelcut.shots.blends import BATCH
 from reelcut.sources.opening import open_frames
 from tests.media import shots, write_photos, write_video
 

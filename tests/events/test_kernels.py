@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reelcut_kernels.events import frames, partition, patches, segments
+from reelcut_kernels.events import frames, partition, segments
 from reelcut_kernels.events.merge import merge_neighbours
+from reelcut_kernels.events.paper import patches
 from tests.oracles import events as oracle
 
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from reelcut.errors import ReelcutError
 from reelcut.events.columns import Columns
-from reelcut.events.eigen import leading_eigenvectors
 from reelcut.events.options import PaperEvents
-from reelcut.events.published import (
+from reelcut.events.paper.eigen import leading_eigenvectors
+from reelcut.events.paper.method import (
     median_distance,
     neighbour_patches,
     nonlocal_features,

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reelcut.errors import ReelcutError
-from reelcut.export.events import (
+from reelcut.export.events.formats import (
     SUFFIXES,
     check_events_file,
     events_table,

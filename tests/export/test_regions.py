@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 from PIL import Image, ImageSequence
 
 from reelcut.errors import ReelcutError
-from reelcut.export import label_volumes
 from reelcut.export.records import read_record
-from reelcut.export.region_table import RegionTable
-from reelcut.export.regions import save_labels, save_regions
+from reelcut.export.regions import volumes as label_volumes
+from reelcut.export.regions.table import RegionTable
+from reelcut.export.regions.volumes import save_labels
 from reelcut.pictures.regions import overlay
+from reelcut.pipelines import save_regions
 from reelcut.regions.result import LabelledFrame, Regions
 from reelcut.regions.segment import segment_regions
 from reelcut.sources.timeline import Timeline
@@ -52,7 +53,7 @@ def by_brightness(source, **_):
 
 @pytest.fixture
 def _quick(monkeypatch):
-    monkeypatch.setattr("reelcut.export.regions.stream_regions", by_brightness)
+    monkeypatch.setattr("reelcut.pipelines.stream_regions", by_brightness)
 
 
 @pytest.mark.parametrize("name", VOLUMES)
@@ -86,7 +87,7 @@ def test_an_id_that_does_not_fit_is_an_error(tmp_path):
 
 
 def test_a_volume_too_large_for_the_disk_is_refused_with_a_way_out(tmp_path, monkeypatch):
-    monkeypatch.setattr(label_volumes, "free_bytes", lambda path: 50_000)
+    monkeypatch.setattr(label_volumes, "free_disk_bytes", lambda path: 50_000)
     with pytest.raises(ReelcutError, match=r"MB free; save it as \.tif"):
         save_regions(FRAMES, labels=tmp_path / "l.npy")
     label_volumes.check_room(tmp_path / "l.tif", 9, (48, 64))

@@ -15,9 +15,9 @@ import pytest
 from PIL import Image
 
 from reelcut.events.segment import segment_events
-from reelcut.export import region_report
-from reelcut.export.events import load_events, save_events
-from reelcut.export.regions import save_regions
+from reelcut.export.events.formats import load_events, save_events
+from reelcut.export.regions import report as region_report
+from reelcut.pipelines import save_regions
 from reelcut.sources.timeline import Timeline
 from tests.export.results import events_on
 from tests.media import shots, write_photo, write_photos, write_video

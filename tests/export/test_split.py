@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from reelcut.errors import ReelcutError
-from reelcut.export.key_frames import save_key_frames
-from reelcut.export.split import split_events
+from reelcut.export.events.key_frames import save_key_frames
+from reelcut.export.events.split import split_events
 from reelcut.sources.timeline import Timeline
 from tests.export.results import difference, events_on, no_room, read
 from tests.media import shots, write_photos, write_video

@@ -9,10 +9,10 @@ from PIL import Image
 
 from reelcut.errors import ReelcutError
 from reelcut.events.segment import segment_events
-from reelcut.export.events import save_events
-from reelcut.export.regions import save_regions
+from reelcut.export.events.formats import save_events
 from reelcut.metrics import region_scores
 from reelcut.metrics.files import score_files
+from reelcut.pipelines import save_regions
 
 PERFECT = {"precision": 1, "recall": 1, "f_measure": 1}
 RNG = np.random.default_rng(0)

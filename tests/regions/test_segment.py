@@ -213,7 +213,7 @@ def test_a_result_too_large_for_memory_is_refused_at_the_start():
 
 
 def test_a_stream_that_outgrows_memory_is_stopped(monkeypatch):
-    monkeypatch.setattr(segment, "free_bytes", lambda: 20_000)
+    monkeypatch.setattr(segment, "free_memory_bytes", lambda: 20_000)
     with pytest.raises(ReelcutError, match="iter_regions"):
         segment_regions(itertools.repeat(np.zeros((16, 16, 3), np.uint8)))
 

@@ -6,8 +6,8 @@ import av.logging
 import numpy as np
 import pytest
 
+from reelcut import limits
 from reelcut.errors import DamagedError, ReelcutError
-from reelcut.sources import limits
 from reelcut.sources.opening import open_frames
 from tests.media import shots, write_video
 

@@ -3,10 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from reelcut_kernels.arrays import Doubles, Singles
 from reelcut_kernels.policy import kernel
-
-Singles = NDArray[np.float32]
-Floats = NDArray[np.float64]
 
 
 @kernel(fastmath=True)
@@ -77,7 +75,7 @@ def landmark_similarities(points: Singles, landmarks: Singles, out: Singles) -> 
 
 
 @kernel(fastmath=True)
-def window_contrasts(vectors: Singles, weights: Floats, width: int, out: Singles) -> None:
+def window_contrasts(vectors: Singles, weights: Doubles, width: int, out: Singles) -> None:
     """For each frame, Ward's cost between the `width` frames before it and those from it on."""
     count, columns = vectors.shape
     before, after = np.zeros(columns), np.zeros(columns)

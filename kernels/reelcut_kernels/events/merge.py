@@ -3,26 +3,23 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from reelcut_kernels.arrays import Doubles, Indices
 from reelcut_kernels.policy import kernel
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
 
 _PINNED_COST = 1e200
 
 
 class _Chain(NamedTuple):
-    means: Floats
-    sizes: Floats
-    extra: Floats
+    means: Doubles
+    sizes: Doubles
+    extra: Doubles
     ward: bool
 
 
 def merge_neighbours(
-    means: Floats, sizes: Floats, *, ward: bool, pinned: Indices | None = None
-) -> tuple[Indices, Floats]:
+    means: Doubles, sizes: Doubles, *, ward: bool, pinned: Indices | None = None
+) -> tuple[Indices, Doubles]:
     """Merge the closest two neighbouring segments until one is left, in O(K (D + log K)).
 
     `means` is (K, D) and `sizes` (K,); both are used up. Closeness is the squared distance
@@ -44,7 +41,7 @@ def merge_neighbours(
 
 @kernel(fastmath=True)
 def _merge(
-    chain: _Chain, links: Indices, costs: Floats, winners: Indices, order: Indices, paid: Floats
+    chain: _Chain, links: Indices, costs: Doubles, winners: Indices, order: Indices, paid: Doubles
 ) -> None:
     # The priority queue is a tournament over positions. A merge changes three neighbouring
     # leaves, whose paths to the root share cache lines, where a binary heap's are scattered.
@@ -82,7 +79,7 @@ def _cost(chain: _Chain, left: int, right: int) -> float:
 
 
 @kernel()
-def _update(costs: Floats, winners: Indices, node: int, cost: float) -> None:
+def _update(costs: Doubles, winners: Indices, node: int, cost: float) -> None:
     costs[node] = cost
     while node > 1:
         node >>= 1

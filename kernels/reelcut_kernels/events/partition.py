@@ -7,18 +7,17 @@ scatter that the segments' means explain.
 import numpy as np
 from numpy.typing import NDArray
 
+from reelcut_kernels.arrays import Doubles, Indices, Singles
 from reelcut_kernels.events.segments import add_rows
 from reelcut_kernels.policy import kernel
-
-Singles = NDArray[np.float32]
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
 
 # Pruning leaves more open segments than this only where no cut is near to paying.
 _MAX_OPEN = 256
 
 
-def penalised_cuts(vectors: Singles, weights: Floats, edges: Indices, penalties: Floats) -> Indices:
+def penalised_cuts(
+    vectors: Singles, weights: Doubles, edges: Indices, penalties: Doubles
+) -> Indices:
     """The `edges`, both ends among them, that maximise the gain less their `penalties`.
 
     This is PELT (Killick, Fearnhead and Eckley 2012), in O(K D) time.
@@ -33,10 +32,10 @@ def penalised_cuts(vectors: Singles, weights: Floats, edges: Indices, penalties:
 @kernel(fastmath=True)
 def _prune_and_link(
     vectors: Singles,
-    weights: Floats,
+    weights: Doubles,
     edges: Indices,
-    penalties: Floats,
-    sums: Floats,
+    penalties: Doubles,
+    sums: Doubles,
     previous: Indices,
     kept: NDArray[np.bool_],
 ) -> None:
@@ -72,7 +71,7 @@ def _prune_and_link(
 
 
 def best_cuts(
-    means: Floats, edges: Indices, rewards: Floats, earliest: Indices, count: int
+    means: Doubles, edges: Indices, rewards: Doubles, earliest: Indices, count: int
 ) -> Indices:
     """The `count` + 1 `edges`, both ends among them, with the most gain and rewards.
 
@@ -92,11 +91,11 @@ def best_cuts(
 
 @kernel(fastmath=True)
 def _fill_table(
-    totals: Floats,
+    totals: Doubles,
     edges: Indices,
-    rewards: Floats,
+    rewards: Doubles,
     earliest: Indices,
-    scores: Floats,
+    scores: Doubles,
     previous: Indices,
 ) -> None:
     scores[0, 0] = 0
@@ -119,7 +118,7 @@ def _fill_table(
 
 @kernel(fastmath=True)
 def refine_cuts(
-    vectors: Singles, weights: Floats, rewards: Singles, earliest: Indices, edges: Indices
+    vectors: Singles, weights: Doubles, rewards: Singles, earliest: Indices, edges: Indices
 ) -> None:
     """Move each inner edge in turn to the best frame between its neighbours, in O(K D)."""
     left, whole = np.zeros(len(weights)), np.zeros(len(weights))

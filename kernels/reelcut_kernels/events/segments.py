@@ -1,24 +1,20 @@
 """Statistics of the segments between edges. `vectors` is (K, D); `edges` rise within 0 to K."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from reelcut_kernels.arrays import Doubles, Indices, Singles
 from reelcut_kernels.policy import kernel
-
-Singles = NDArray[np.float32]
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
 
 
 @kernel(fastmath=True)
-def add_rows(vectors: Singles, start: int, end: int, factor: float, total: Floats) -> None:
+def add_rows(vectors: Singles, start: int, end: int, factor: float, total: Doubles) -> None:
     """Add `factor` times the sum of the rows from `start` up to `end` to `total`."""
     for t in range(start, end):
         for j in range(len(total)):
             total[j] += factor * vectors[t, j]
 
 
-def segment_means(vectors: Singles, edges: Indices) -> Floats:
+def segment_means(vectors: Singles, edges: Indices) -> Doubles:
     """Each segment's mean, (len(edges) - 1, D)."""
     means = np.zeros((len(edges) - 1, vectors.shape[1]))
     _add_means(vectors, edges, means)
@@ -26,13 +22,13 @@ def segment_means(vectors: Singles, edges: Indices) -> Floats:
 
 
 @kernel()
-def _add_means(vectors: Singles, edges: Indices, means: Floats) -> None:
+def _add_means(vectors: Singles, edges: Indices, means: Doubles) -> None:
     for i in range(len(means)):
         add_rows(vectors, edges[i], edges[i + 1], 1 / (edges[i + 1] - edges[i]), means[i])
 
 
 @kernel(fastmath=True)
-def add_scatter(vectors: Singles, edges: Indices, spread: Floats, steps: Floats) -> None:
+def add_scatter(vectors: Singles, edges: Indices, spread: Doubles, steps: Doubles) -> None:
     """Add each column's squared distances to the segments' means, and its squared steps."""
     mean = np.zeros(len(spread))
     for i in range(len(edges) - 1):
@@ -48,7 +44,7 @@ def add_scatter(vectors: Singles, edges: Indices, spread: Floats, steps: Floats)
 
 
 @kernel(fastmath=True)
-def add_contrasts(vectors: Singles, starts: Indices, widths: Indices, out: Floats) -> None:
+def add_contrasts(vectors: Singles, starts: Indices, widths: Indices, out: Doubles) -> None:
     """Add to out[i] the sum of widths[i] rows from starts[i], less the sum of as many after."""
     for i in range(len(starts)):
         middle = starts[i] + widths[i]
@@ -57,7 +53,7 @@ def add_contrasts(vectors: Singles, starts: Indices, widths: Indices, out: Float
 
 
 @kernel(fastmath=True)
-def distances_to_means(vectors: Singles, edges: Indices, means: Floats, out: Floats) -> None:
+def distances_to_means(vectors: Singles, edges: Indices, means: Doubles, out: Doubles) -> None:
     """Each frame's squared distance to its segment's mean, over the columns that `means` has."""
     for i in range(len(means)):
         for t in range(edges[i], edges[i + 1]):
@@ -69,7 +65,7 @@ def distances_to_means(vectors: Singles, edges: Indices, means: Floats, out: Flo
 
 @kernel()
 def typical_frames(
-    distances: Floats, depths: Indices, edges: Indices, limits: Floats, out: Indices
+    distances: Doubles, depths: Indices, edges: Indices, limits: Doubles, out: Indices
 ) -> None:
     """Of each segment's frames within its limit, the least deep, nearest and most central one."""
     for i in range(len(out)):
@@ -88,7 +84,7 @@ def typical_frames(
 
 @kernel(fastmath=True)
 def group_segments(
-    means: Floats, errors: Floats, radii: Floats, leaders: Indices, groups: Indices
+    means: Doubles, errors: Doubles, radii: Doubles, leaders: Indices, groups: Indices
 ) -> None:
     """Give each segment the group of the nearest earlier leader that is alike, or a new one.
 

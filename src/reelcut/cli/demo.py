@@ -24,9 +24,9 @@ def demo(folder: Path, force: bool) -> None:
     """Render a short clip, run both jobs on it, and leave the results in FOLDER."""
     from reelcut.cli.demo_clip import CREDITS, write_clip
     from reelcut.events.segment import segment_events
-    from reelcut.export.events import events_table, save_events
+    from reelcut.export.events.formats import events_table, save_events
     from reelcut.export.files import check_outputs, drafting, together
-    from reelcut.export.regions import save_regions
+    from reelcut.pipelines import save_regions
 
     check_outputs([folder / name for name in _FILES], force=force)
     announce_compiling()

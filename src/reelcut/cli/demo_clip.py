@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from sklearn.datasets import load_sample_image
 
-from reelcut.sources.pixels import Image
+from reelcut.arrays import Image
 
 CREDITS = """The clip is made from parts of two photos that come with scikit-learn.
 Both are under CC BY 2.0 (https://creativecommons.org/licenses/by/2.0/).

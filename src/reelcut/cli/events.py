@@ -82,10 +82,10 @@ def events(
 
 
 def _work(task: Task) -> str:
-    from reelcut.export.events import check_events_file, events_table, save_events
+    from reelcut.export.events.formats import check_events_file, events_table, save_events
+    from reelcut.export.events.key_frames import save_key_frames
+    from reelcut.export.events.split import split_events
     from reelcut.export.files import check_outputs, together
-    from reelcut.export.key_frames import save_key_frames
-    from reelcut.export.split import split_events
 
     files = [path for kind, path in task.outputs if kind not in _FOLDERS]
     folders = [path for kind, path in task.outputs if kind in _FOLDERS]
@@ -110,9 +110,9 @@ def _work(task: Task) -> str:
 
 
 def _segment(task: Task) -> tuple["Events", "Source"]:
-    from reelcut.export.events import check_events_file
-    from reelcut.export.key_frames import check_key_frames
-    from reelcut.export.split import check_split
+    from reelcut.export.events.formats import check_events_file
+    from reelcut.export.events.key_frames import check_key_frames
+    from reelcut.export.events.split import check_split
     from reelcut.sources.opening import ReadOptions, open_source
 
     options = dict(task.options)
@@ -130,7 +130,7 @@ def _segment(task: Task) -> tuple["Events", "Source"]:
 
 
 def _load(task: Task) -> "Events":
-    from reelcut.export.events import load_events
+    from reelcut.export.events.formats import load_events
 
     for name, value in task.options.items():
         if not (value is None or value is False or (name, value) == ("detail", 1)):

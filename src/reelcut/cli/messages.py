@@ -22,7 +22,7 @@ def explain(error: BaseException) -> str:
 
 def complain(message: str) -> None:
     """Print a message, which may quote a file's name, as plain text."""
-    from reelcut.export.text import one_line
+    from reelcut.text import one_line
 
     click.echo(f"reelcut: {one_line(message)}", err=True)
 

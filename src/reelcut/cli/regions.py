@@ -40,8 +40,9 @@ def regions(**given: Any) -> int:
 
 def _work(task: Task) -> str:
     announce_compiling()
-    from reelcut.export.regions import save_regions
-    from reelcut.export.text import counted, partial_note
+    from reelcut.export.text import partial_note
+    from reelcut.pipelines import save_regions
+    from reelcut.text import counted
 
     paths: dict[str, Any] = dict(task.outputs)
     saved = save_regions(

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.events.semantic import FrameFeatures, SemanticFeatures
-from reelcut.events.shot_changes import Change, ShotChanges
-from reelcut.shots import SHORTEST_SHOT
+from reelcut.shots.changes import Change, ShotChanges
+from reelcut.shots.cuts import SHORTEST_SHOT
+from reelcut.shots.thumbnails import THUMBNAIL_SIZE, Thumbnail
 from reelcut.sources.frames import FrameSource
 from reelcut.sources.timeline import Timeline
-from reelcut.thumbnails import THUMBNAIL_SIZE, Thumbnail
 
 __all__ = ["Description", "FrameFeatures", "describe"]
 

@@ -6,18 +6,16 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from reelcut.arrays import Doubles, Indices
 from reelcut.errors import check_count
-from reelcut.events.candidates import union
-from reelcut.events.embedding import LOOK, Embedding
-from reelcut.events.noise import Noise, boundary_scores
-from reelcut.events.search import Search
+from reelcut.events.default.candidates import union
+from reelcut.events.default.embedding import LOOK, Embedding
+from reelcut.events.default.noise import Noise, boundary_scores
+from reelcut.events.default.search import Search
 from reelcut.events.spacing import Spacing
 from reelcut.events.summary import summarise
 from reelcut.threads import one_core
 from reelcut_kernels.events.frames import window_contrasts
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
 
 _CHANGE_WIDTH = 50  # Frames: at most two seconds on each side.
 
@@ -26,7 +24,7 @@ class Level(TypedDict):
     """The fields of a result that depend on its count."""
 
     boundaries: Indices
-    strengths: Floats
+    strengths: Doubles
     key_frames: Indices
     groups: Indices
 
@@ -37,7 +35,7 @@ class Hierarchy:
 
     embedding: Embedding
     noise: Noise
-    weights: Floats
+    weights: Doubles
     """For each column, 1 over its view's variance within events."""
     ranking: Indices
     """Every boundary, best first."""

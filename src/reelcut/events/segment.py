@@ -5,27 +5,25 @@ from numbers import Real
 from typing import TYPE_CHECKING, Literal, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reelcut.errors import ReelcutError, check_count
-from reelcut.events.candidates import find_candidates
+from reelcut.arrays import Indices
+from reelcut.errors import ReelcutError, check_count, check_detail
 from reelcut.events.columns import Columns
-from reelcut.events.components import BLIP_FRAMES
-from reelcut.events.embedding import Embedding, by_column, embed
+from reelcut.events.default.candidates import find_candidates
+from reelcut.events.default.components import BLIP_FRAMES
+from reelcut.events.default.embedding import Embedding, by_column, embed
+from reelcut.events.default.noise import measure_noise, white_variances
+from reelcut.events.default.search import Search, own_boundaries, rank_boundaries
 from reelcut.events.hierarchy import Hierarchy
-from reelcut.events.noise import measure_noise, white_variances
 from reelcut.events.options import PaperEvents
-from reelcut.events.published import published_ranking
+from reelcut.events.paper.method import published_ranking
 from reelcut.events.result import Events
-from reelcut.events.search import Search, own_boundaries, rank_boundaries
 from reelcut.events.spacing import Spacing, no_times
 from reelcut.sources.opening import FeatureSource, ReadOptions, Source, open_source
 from reelcut.threads import one_core
 
 if TYPE_CHECKING:
     from reelcut.events.describe import FrameFeatures
-
-Indices = NDArray[np.int64]
 
 
 def segment_events(
@@ -115,15 +113,11 @@ def _paper_options(method: object) -> PaperEvents | None:
 def _check_options(
     n_events: object, detail: object, min_frames: object, min_seconds: object
 ) -> None:
-    for name, count in (("n_events", n_events), ("min_frames", min_frames)):
-        if count is not None:
-            check_count(name, count)
-    if not (_is_finite(detail) and detail != 0):
-        raise ReelcutError(f"detail must be a number above 0, such as 0.5 or 2, not {detail!r}")
+    check_detail(detail, "n_events", n_events)
+    if min_frames is not None:
+        check_count("min_frames", min_frames)
     if min_seconds is not None and not _is_finite(min_seconds):
         raise ReelcutError(f"min_seconds must be a number from 0 up, not {min_seconds!r}")
-    if n_events is not None and detail != 1:
-        raise ReelcutError("detail scales the automatic count; give it or n_events, not both")
 
 
 def _is_finite(value: object) -> bool:

@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from reelcut.arrays import Image, Size
 from reelcut.errors import ReelcutError, import_extra
-from reelcut.sources.frames import Frame, Image, Size
+from reelcut.sources.frames import Frame
 
 Embedder = Callable[[NDArray[np.uint8]], ArrayLike]
 """From (N, H, W, 3) uint8 RGB to one row of numbers a frame."""

@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from reelcut.arrays import Indices
 from reelcut.errors import ReelcutError
-from reelcut.sources.selection import INSTANT
+from reelcut.media.clock import INSTANT
 from reelcut.sources.timeline import Timeline
 from reelcut_kernels.events.partition import keep_apart
-
-Indices = NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,16 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.events.embedding import LOOK
+from reelcut.arrays import Doubles, Indices
+from reelcut.events.default.embedding import LOOK
 from reelcut_kernels.events.segments import (
     distances_to_means,
     group_segments,
     segment_means,
     typical_frames,
 )
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
 
 TYPICAL_SHARE = 0.6  # From the nearest frame to the average one. About a third of the frames.
 ALIKE_SHARE = 0.2  # Events are alike within this share of their squared distance to a neighbour,
@@ -22,7 +20,7 @@ _GROUPS_REMEMBERED = 2048  # Keeps grouping linear in the number of events.
 
 
 def summarise(
-    vectors: NDArray[np.float32], weights: Floats, edges: Indices, entries: Indices | None
+    vectors: NDArray[np.float32], weights: Doubles, edges: Indices, entries: Indices | None
 ) -> tuple[Indices, Indices]:
     """Each event's key frame and group. `weights` give each view unit variance within events.
 

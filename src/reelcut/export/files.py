@@ -122,7 +122,7 @@ def drafting(
         batch.finished.append(draft)
 
 
-def free_bytes(path: StrPath) -> int:
+def free_disk_bytes(path: StrPath) -> int:
     """The room that is left on the disk where an output would go."""
     return shutil.disk_usage(_nearest_folder(_resolved(path))).free
 

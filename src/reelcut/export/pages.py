@@ -6,8 +6,9 @@ from typing import Any
 
 import jinja2
 
-from reelcut.export.text import clock, counted, partial_note, title_of, unit_of
+from reelcut.export.text import partial_note, title_of, unit_of
 from reelcut.sources.timeline import Timeline
+from reelcut.text import clock, counted
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("reelcut.export"),

@@ -85,7 +85,7 @@ def _from_json(text: str, path: Path) -> Cuts:
     if not isinstance(content, dict):
         return listed_cuts(content, path)
     if {"format_version", "source"} <= content.keys():
-        from reelcut.export.event_json import load_events
+        from reelcut.export.events.json_file import load_events
 
         events = load_events(path)
         return Cuts(path, events.boundaries.tolist(), events.n_frames)

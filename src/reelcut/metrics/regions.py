@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from reelcut.arrays import Indices
 from reelcut.errors import ReelcutError
-from reelcut.metrics.tally import Ints, LabelFrame, Overlaps, Tally
+from reelcut.metrics.tally import LabelFrame, Overlaps, Tally
 from reelcut.progress import track
 
 BACKGROUND = 0
@@ -152,7 +153,7 @@ def _checked_frame(raw: ArrayLike, where: str, shape: tuple[int, ...] | None) ->
     return np.ascontiguousarray(frame)
 
 
-def _checked_penalty(penalty: ArrayLike, region_ids: Ints) -> NDArray[np.float64]:
+def _checked_penalty(penalty: ArrayLike, region_ids: Indices) -> NDArray[np.float64]:
     try:
         matrix = np.asarray(penalty, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -167,13 +168,13 @@ def _checked_penalty(penalty: ArrayLike, region_ids: Ints) -> NDArray[np.float64
     return matrix
 
 
-def _best_rows(groups: Ints, pixels: Ints, tie_order: Ints) -> Ints:
+def _best_rows(groups: Indices, pixels: Indices, tie_order: Indices) -> Indices:
     """For each group, its row with the most pixels; the lowest `tie_order` breaks a tie."""
     order = np.lexsort((tie_order, -pixels, groups))
     return order[np.unique(groups[order], return_index=True)[1]]
 
 
-def _majority_regions(table: Overlaps) -> Ints:
+def _majority_regions(table: Overlaps) -> Indices:
     """For each cluster, the region that it overlaps most."""
     rows = _best_rows(table.clusters, table.pixels, table.regions)
     owners = np.zeros(table.clusters.max() + 1, dtype=np.int64)
@@ -181,7 +182,7 @@ def _majority_regions(table: Overlaps) -> Ints:
     return owners
 
 
-def _assign_clusters(table: Overlaps) -> tuple[Ints, int]:
+def _assign_clusters(table: Overlaps) -> tuple[Indices, int]:
     """MoSegEval's region for the cluster of each row, and how many clusters nobody claimed.
 
     Each region claims the cluster that covers most of it. A claimed cluster goes to the claimant

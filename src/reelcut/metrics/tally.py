@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Ints = NDArray[np.int64]
+from reelcut.arrays import Indices, Mask
+
 LabelFrame = NDArray[Any]
-Mask = NDArray[np.bool_]
 
 
 class Overlaps(NamedTuple):
     """A sparse table: `pixels[i]` lie in both `regions[i]` of the truth and `clusters[i]`."""
 
-    regions: Ints
-    clusters: Ints
-    pixels: Ints
+    regions: Indices
+    clusters: Indices
+    pixels: Indices
 
 
 class _Scored(NamedTuple):
@@ -82,7 +82,7 @@ class Tally:
         self._previous = None
 
 
-def _run_starts(*arrays: NDArray[Any]) -> Ints:
+def _run_starts(*arrays: NDArray[Any]) -> Indices:
     """The flat positions at which any of the arrays takes a new value, 0 included."""
     new = np.zeros(arrays[0].size, dtype=bool)
     new[0] = True
@@ -99,7 +99,7 @@ def _frame_overlaps(labels: LabelFrame, truth: LabelFrame) -> Overlaps:
     return _sum_repeats(regions, clusters, np.diff(starts, append=labels.size))
 
 
-def _sum_repeats(regions: Ints, clusters: Ints, pixels: Ints) -> Overlaps:
+def _sum_repeats(regions: Indices, clusters: Indices, pixels: Indices) -> Overlaps:
     order = np.lexsort((clusters, regions))
     regions, clusters = regions[order], clusters[order]
     starts = _run_starts(regions, clusters)

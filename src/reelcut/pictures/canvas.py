@@ -4,10 +4,8 @@ import colorsys
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-Picture = NDArray[np.uint8]
-"""RGB, (height, width, 3)."""
+from reelcut.arrays import Image
 
 # Steps of the golden ratio keep the hues of any run of ids far apart.
 _HUE_STEP = 0.618033988749895
@@ -17,7 +15,7 @@ _SHADES = (
     (0.42, 1.00),
 )  # Saturation and value; black text shows on all.
 
-PALETTE: Picture = np.array(
+PALETTE: Image = np.array(
     [
         [round(255 * part) for part in colorsys.hsv_to_rgb((0.58 + n * _HUE_STEP) % 1, *shade)]
         for n in range(256)
@@ -28,18 +26,12 @@ PALETTE: Picture = np.array(
 """Id `n`, of a region or of a group of events, has the colour `PALETTE[n % 256]`."""
 
 
-def fitted(size: tuple[int, int], longest: int) -> tuple[int, int]:
-    """`size`, shrunk if need be so that neither side is over `longest`."""
-    scale = min(1.0, longest / max(size))
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-
-
-def png(picture: Picture) -> bytes:
+def png(picture: Image) -> bytes:
     """A picture as a PNG file."""
     return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()
 
 
-def jpeg(picture: Picture, quality: int) -> bytes:
+def jpeg(picture: Image, quality: int) -> bytes:
     """A picture as a JPEG file."""
     flipped = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", flipped, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

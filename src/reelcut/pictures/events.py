@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.pictures.canvas import PALETTE, Picture, png
+from reelcut.arrays import Image
+from reelcut.pictures.canvas import PALETTE, png
 
 _WIDTH = 640
 _BAND_HEIGHT = 28
@@ -23,11 +24,11 @@ def peaks(change: NDArray[Any], width: int) -> NDArray[Any]:
     return np.maximum.reduceat(change, np.arange(width) * len(change) // width)
 
 
-def heat_map(similarity: NDArray[Any]) -> Picture:
+def heat_map(similarity: NDArray[Any]) -> Image:
     """Values in 0-1 as colours, from dark (unlike) to bright (alike)."""
     levels = (np.clip(similarity, 0, 1) * 255).round().astype(np.uint8)
     colours = cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS)
-    return cast("Picture", cv2.cvtColor(colours, cv2.COLOR_BGR2RGB))
+    return cast("Image", cv2.cvtColor(colours, cv2.COLOR_BGR2RGB))
 
 
 def events_png(

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.pictures.canvas import PALETTE, Picture, png
+from reelcut.arrays import Image
+from reelcut.pictures.canvas import PALETTE, png
 
 # Strong enough to follow a region by its colour, weak enough to see what lies under it.
 _TINT = 0.35
@@ -16,7 +17,7 @@ _SHEET_COLUMNS = 3
 _GAP = 4
 
 
-def overlay(image: Picture, labels: NDArray[np.int32]) -> Picture:
+def overlay(image: Image, labels: NDArray[np.int32]) -> Image:
     """Tint each region and outline it in white. `labels` is scaled to the image's size."""
     if labels.shape != image.shape[:2]:
         labels = _resized(labels, image.shape[:2], cv2.INTER_NEAREST_EXACT)
@@ -26,10 +27,10 @@ def overlay(image: Picture, labels: NDArray[np.int32]) -> Picture:
     np.not_equal(labels[:, 1:], labels[:, :-1], out=edges[:, 1:])
     edges[1:] |= labels[1:] != labels[:-1]
     drawn.reshape(-1, 3)[np.flatnonzero(edges)] = 255
-    return cast("Picture", drawn)
+    return cast("Image", drawn)
 
 
-def regions_png(images: Sequence[Picture], labels: Sequence[NDArray[np.int32]]) -> bytes:
+def regions_png(images: Sequence[Image], labels: Sequence[NDArray[np.int32]]) -> bytes:
     """A contact sheet of a few frames with their regions. The images may be smaller."""
     n_columns = 2 if len(images) == 4 else min(len(images), _SHEET_COLUMNS)
     height, width = labels[0].shape

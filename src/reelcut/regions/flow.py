@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.sources.frames import Image
+from reelcut.arrays import Image
 
 Flow = NDArray[np.float32]
 """(height, width, 2): each pixel's motion (dx, dy) since the frame before, in pixels."""

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut_kernels.regions.arrays import Indices
+from reelcut.arrays import Unsigned
 
 
 class Numbering:
@@ -13,7 +13,7 @@ class Numbering:
         self._count = 0
         self._known: dict[int, int] = {}
 
-    def number(self, regions: Indices, ids: NDArray[np.int64]) -> Indices:
+    def number(self, regions: Unsigned, ids: NDArray[np.int64]) -> Unsigned:
         """The final labels of the frame `ids[regions]`, in which each of `ids` must appear."""
         numbers = np.array([self._known.get(old, -1) for old in ids.tolist()])
         new = np.flatnonzero(numbers < 0)

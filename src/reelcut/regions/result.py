@@ -6,10 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.sources.frames import Image
+from reelcut.arrays import Image, Labels
 from reelcut.sources.timeline import Timeline
-
-Labels = NDArray[np.int32]
 
 
 class LabelledFrame(NamedTuple):

@@ -2,21 +2,21 @@
 
 import math
 from collections.abc import Iterator
-from numbers import Real
 from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.errors import ReelcutError, check_count
-from reelcut.regions.default import default_regions
-from reelcut.regions.frames import fitted
-from reelcut.regions.free_memory import free_bytes
+from reelcut.arrays import Image, Labels
+from reelcut.errors import ReelcutError, check_detail
+from reelcut.images import resized
+from reelcut.memory import free_memory_bytes
+from reelcut.regions.default.frames import fitted
+from reelcut.regions.default.method import default_regions
 from reelcut.regions.options import SOLVERS, PaperRegions, Solver
-from reelcut.regions.result import LabelledFrame, Labels, Regions
-from reelcut.sources.frames import FrameSource, Image
+from reelcut.regions.result import LabelledFrame, Regions
+from reelcut.sources.frames import FrameSource
 from reelcut.sources.opening import ReadOptions, Source, open_frames
-from reelcut.sources.pixels import resized
 
 Method = Solver | PaperRegions | None
 
@@ -48,7 +48,7 @@ def segment_regions(
     """
     _check_options(n_regions, method, detail)
     opened = open_frames(source, **reading)
-    room = free_bytes()
+    room = free_memory_bytes()
     _check_room(opened, opened.expected_frames or 1, room)
     frames = stream_regions(opened, n_regions=n_regions, method=method, detail=detail)
     previews: dict[int, Image] = {}
@@ -95,25 +95,20 @@ def stream_regions(
     n_regions = None if n_regions is None else int(n_regions)
     if method is None:
         return default_regions(source, n_regions, float(detail))
-    from reelcut.regions.published import published_regions
+    from reelcut.regions.paper.method import published_regions
 
     options = method if isinstance(method, PaperRegions) else PaperRegions(solver=method)
     return published_regions(source, n_regions, options)
 
 
 def _check_options(n_regions: object, method: object, detail: object) -> None:
-    if n_regions is not None:
-        check_count("n_regions", n_regions)
+    check_detail(detail, "n_regions", n_regions)
     if not (
         isinstance(method, PaperRegions | None) or (isinstance(method, str) and method in SOLVERS)
     ):
         raise ReelcutError(
             f"method must be None, a PaperRegions or one of {', '.join(SOLVERS)}, not {method!r}"
         )
-    if isinstance(detail, bool) or not isinstance(detail, Real) or not 0 < float(detail) < math.inf:
-        raise ReelcutError(f"detail must be a number above 0, such as 0.5 or 2, not {detail!r}")
-    if detail != 1 and n_regions is not None:
-        raise ReelcutError("detail moves the automatic count; give it or n_regions, not both")
     if detail != 1 and method is not None:
         raise ReelcutError("detail is for the default method; the others have merge_threshold")
 

@@ -10,18 +10,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reelcut.arrays import Doubles, Image, Size
 from reelcut.errors import ReelcutError
+from reelcut.limits import check_length, check_size
 from reelcut.sources.frames import Frame, FrameSource
-from reelcut.sources.limits import check_length, check_size
-from reelcut.sources.pixels import Image, Size, check_picture, is_wide, to_image, white_level
-from reelcut.sources.selection import Selection, Times
+from reelcut.sources.pixels import check_picture, is_wide, to_image, white_level
+from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Timeline
 
 
 class IndexedFrames(FrameSource):
     """A source that can give any of its frames at once."""
 
-    def _select(self, count: int, starts: Times | None, selection: Selection) -> None:
+    def _select(self, count: int, starts: Doubles | None, selection: Selection) -> None:
         self.selection, self.rate = selection, selection.rate
         self._rows, self._times = selection.rows(count, starts, self.name)
         self.expected_frames, self.has_times = len(self._rows), self._times is not None

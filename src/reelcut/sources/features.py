@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reelcut.arrays import Doubles
 from reelcut.errors import ReelcutError
-from reelcut.sources.limits import check_length
-from reelcut.sources.selection import Selection, Times
+from reelcut.limits import check_length
+from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Timeline
 
 _BLOCK = 1 << 18  # Values checked at a time, so that a memory map is never copied whole.
@@ -31,7 +32,7 @@ def feature_source(
     *,
     path: Path | None = None,
     names: Sequence[str] | None = None,
-    starts: Times | None = None,
+    starts: Doubles | None = None,
 ) -> FeatureSource:
     """Check a (K, P) or (K,) array and select its rows."""
     name = str(path or "the source")

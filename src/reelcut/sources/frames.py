@@ -9,14 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reelcut.arrays import Image, Size
 from reelcut.errors import DamagedError
+from reelcut.limits import check_length
 from reelcut.progress import track
-from reelcut.sources.limits import check_length
-from reelcut.sources.pixels import Image, Size
 from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Kind, Timeline
-
-__all__ = ["Frame", "FrameSource", "Image", "Size"]
 
 
 class Frame(NamedTuple):

@@ -14,11 +14,12 @@ import PIL.Image
 from natsort import natsorted, ns
 from PIL import ExifTags, ImageOps
 
+from reelcut.arrays import Image, Size
 from reelcut.errors import DamagedError, ReelcutError, import_extra
+from reelcut.limits import check_size
 from reelcut.progress import track
 from reelcut.sources.arrays import IndexedFrames
-from reelcut.sources.limits import check_size
-from reelcut.sources.pixels import Image, Size, to_image, white_level
+from reelcut.sources.pixels import to_image, white_level
 from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Timeline
 

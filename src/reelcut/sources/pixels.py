@@ -7,12 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from reelcut.arrays import Image, Size
 from reelcut.errors import ReelcutError
-
-Size = tuple[int, int]
-"""Height and width."""
-Image = NDArray[np.uint8]
-"""RGB, (height, width, 3), C-contiguous. It may be a view of the source, so never write to it."""
+from reelcut.images import resized
 
 # Resampling and noise push floats a little past 0-1. Values further out are on another scale.
 _OVERSHOOT = 0.25
@@ -45,18 +42,6 @@ def to_image(picture: NDArray[Any], size: Size, white: int, name: str) -> Image:
         picture = _to_bytes(picture, white, name)
     image = resized(np.ascontiguousarray(picture), size)
     return image if image.ndim == 3 else np.asarray(cv2.cvtColor(image, cv2.COLOR_GRAY2RGB))
-
-
-def resized(image: Image, size: Size) -> Image:
-    """Average down or stretch to `size`."""
-    height, width = size
-    # OpenCV halves several times faster than it averages by any other factor.
-    while image.shape[0] >= 4 * height and image.shape[1] >= 4 * width:
-        half = (image.shape[1] // 2, image.shape[0] // 2)
-        image = np.asarray(cv2.resize(image, half, interpolation=cv2.INTER_LINEAR))
-    if image.shape[:2] == (height, width):
-        return image
-    return np.asarray(cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA))
 
 
 def _to_bytes(picture: NDArray[Any], white: int, name: str) -> Image:

@@ -8,13 +8,10 @@ from numbers import Real
 from typing import TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
+from reelcut.arrays import Doubles
 from reelcut.errors import ReelcutError
-
-Times = NDArray[np.float64]
-
-INSTANT = 1e-6  # Seconds. Times this close differ only by rounding.
+from reelcut.media.clock import INSTANT
 
 
 class ReadOptions(TypedDict, total=False):
@@ -74,7 +71,7 @@ class Selection:
         end = "its end" if self.end is None else f"{self.end:g} s"
         return ReelcutError(f"{name} has no frames between {self.start or 0:g} s and {end}")
 
-    def rows(self, count: int, starts: Times | None, name: str) -> tuple[range, Times | None]:
+    def rows(self, count: int, starts: Doubles | None, name: str) -> tuple[range, Doubles | None]:
         """Select among `count` frames that begin at `starts`; give their times and their end."""
         if count == 0:
             raise ReelcutError(f"{name} is empty: it has no frames")

@@ -8,7 +8,7 @@ from pathlib import Path
 import charset_normalizer
 
 from reelcut.errors import ReelcutError
-from reelcut.sources.limits import check_length
+from reelcut.limits import check_length
 
 # A lone "" is no blank row: it is how a table of one column spells an empty cell.
 _BLANK = re.compile(r'(?!""\s*$)[\s,;"|\x1a]*|"?sep=."?\s*')

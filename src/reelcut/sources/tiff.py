@@ -13,9 +13,9 @@ import tifffile
 from numpy.typing import NDArray
 
 from reelcut.errors import DamagedError, ReelcutError
+from reelcut.limits import check_size
 from reelcut.sources.arrays import StackFrames
 from reelcut.sources.frames import Frame
-from reelcut.sources.limits import check_size
 from reelcut.sources.selection import Selection
 
 

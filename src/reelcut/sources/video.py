@@ -7,14 +7,15 @@ from pathlib import Path
 
 import av
 
+from reelcut.arrays import Image, Size
 from reelcut.errors import DamagedError, ReelcutError
-from reelcut.sources.container import open_video
-from reelcut.sources.decoding import Decoder, has_timestamps
-from reelcut.sources.display import Display
+from reelcut.limits import check_size
+from reelcut.media.clock import INSTANT
+from reelcut.media.container import open_video
+from reelcut.media.decoding import Decoder, has_timestamps
+from reelcut.media.display import Display
 from reelcut.sources.frames import Frame, FrameSource
-from reelcut.sources.limits import check_size
-from reelcut.sources.pixels import Image, Size
-from reelcut.sources.selection import INSTANT, Selection
+from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Timeline
 
 _USUAL_RATE = Fraction(25)  # What FFmpeg assumes of a stream that gives none.

@@ -1,0 +1,1 @@
+"""The default method for a sequence of features."""

@@ -1,0 +1,1 @@
+"""The method of Dimiccoli and Wendt (2019), as published."""

@@ -1,0 +1,1 @@
+"""Writers that take a stream of labelled frames."""

@@ -1,0 +1,1 @@
+"""All of PyAV: containers, the clock, decoding, encoding and cutting clips."""

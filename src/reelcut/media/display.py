@@ -1,0 +1,88 @@
+"""Show a decoded frame as a player would: upright, with square pixels and ordinary brightness."""
+
+import functools
+from fractions import Fraction
+
+import av
+import cv2
+import numpy as np
+from av.sidedata.sidedata import Type
+from av.video.frame import VideoFrame
+from av.video.reformatter import ColorTrc, Interpolation, VideoReformatter
+
+from reelcut.arrays import Image, Size
+from reelcut.errors import ReelcutError
+from reelcut.images import resized
+
+# A draft thumbnail averages this many samples for each of its pixels. Averaging all of a 1080p
+# frame would cost 40% as much as decoding it, and the cost is mostly in the rows.
+_DRAFT_ROWS, _DRAFT_COLUMNS = 2, 4
+_BT2020_TO_BT709 = np.array(
+    [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]]
+)
+
+
+class Display:
+    """Converts the frames of one stream. Its first frame sets the size and the orientation."""
+
+    def __init__(self, first: VideoFrame, pixel_aspect: Fraction | None, name: str) -> None:
+        self._name = name
+        self._scalers: dict[Size, VideoReformatter] = {}
+        matrix = first.side_data.get(Type.DISPLAYMATRIX)
+        # A point (x, y) is shown at (a x + c y, b x + d y).
+        a, b, _, c, d = (
+            np.frombuffer(bytes(matrix), np.int32)[:5] * 1.0 if matrix else (1, 0, 0, 0, 1)
+        )
+        self._transposed = abs(b) > abs(a)
+        self._mirrored, self._upside_down = (c < 0, b < 0) if self._transposed else (a < 0, d < 0)
+        size = first.height, max(1, round(first.width * (pixel_aspect or 1)))
+        self.size: Size = size[::-1] if self._transposed else size
+
+    def image(self, frame: VideoFrame, size: Size, *, draft: bool = False) -> Image:
+        """The frame as RGB of the given displayed size."""
+        height, width = size[::-1] if self._transposed else size
+        samples = height * _DRAFT_ROWS, width * _DRAFT_COLUMNS
+        if draft and min(frame.height / height, frame.width / width) >= 2 * _DRAFT_COLUMNS:
+            image = resized(self._rgb(frame, samples, Interpolation.POINT), (height, width))
+        else:
+            # By default FFmpeg gives each pair of pixels one colour, which a small picture shows.
+            chroma = Interpolation.FULL_CHR_H_INT if 2 * width <= frame.width else 0
+            image = self._rgb(frame, (height, width), Interpolation.AREA | chroma)
+        if frame.color_trc in {ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67}:
+            toned = cv2.LUT(image, _tone_curve(frame.color_trc))
+            image = np.asarray(cv2.transform(toned, _BT2020_TO_BT709))
+        if self._transposed:
+            image = np.asarray(cv2.transpose(image))
+        if self._mirrored:
+            image = np.asarray(cv2.flip(image, 1))
+        if self._upside_down:
+            image = np.asarray(cv2.flip(image, 0))
+        return np.ascontiguousarray(image)
+
+    def _rgb(self, frame: VideoFrame, size: Size, interpolation: int) -> Image:
+        if size not in self._scalers:
+            self._scalers[size] = VideoReformatter()
+        try:
+            scaled = self._scalers[size].reformat(
+                frame, size[1], size[0], "rgb24", interpolation=interpolation, threads=1
+            )
+        except av.FFmpegError as error:
+            raise ReelcutError(
+                f"{self._name} has colours that cannot be converted to RGB ({error.strerror})"
+            ) from None
+        return np.asarray(scaled.to_ndarray(), np.uint8)
+
+
+@functools.cache
+def _tone_curve(transfer: int) -> Image:
+    """From 8-bit PQ or HLG signal (ITU-R BT.2100) to 8-bit ordinary video."""
+    signal = np.linspace(0, 1, 256)
+    if transfer == ColorTrc.SMPTE2084:
+        root = signal ** (1 / 78.84375)
+        ratio = np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)
+        nits = 10_000 * ratio ** (1 / 0.1593017578125)
+    else:
+        bright = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        nits = 1000 * np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2
+    # Reinhard's curve, placed so that mid-grey (26 nits) stays mid-grey and highlights never clip.
+    return np.asarray(np.rint(255 * (nits / (nits + 120)) ** (1 / 2.2)), np.uint8)

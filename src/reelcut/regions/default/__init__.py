@@ -1,0 +1,1 @@
+"""The default regions method: cells, their motion, and merging in a sliding window."""

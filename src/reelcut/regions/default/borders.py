@@ -1,0 +1,76 @@
+"""From labelled cells to labelled pixels at full size, with borders on the image's edges."""
+
+import math
+
+import cv2
+import numpy as np
+
+from reelcut.arrays import Image, Size, Unsigned
+from reelcut.images import resized
+from reelcut.regions.default.graph import sum_by
+from reelcut_kernels.regions.default import snapping
+
+# Summed RGB difference that one more neighbour of the same region makes up for.
+SMOOTHNESS = 16.0
+# A border can move by a pixel a pass, and an enlargement leaves it up to two pixels out.
+PASSES = 2
+# The most that one enlargement scales by.
+ENLARGEMENT = 2.3
+
+
+class Guide:
+    """A large picture that waits for its labels, in half the memory of RGB."""
+
+    def __init__(self, image: Image) -> None:
+        self.size: Size = image.shape[0], image.shape[1]
+        even = cv2.copyMakeBorder(
+            image, 0, self.size[0] % 2, 0, self.size[1] % 2, cv2.BORDER_REPLICATE
+        )
+        self._packed = cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420)
+
+    def image(self) -> Image:
+        """The picture, with its chroma at half size."""
+        even = cv2.cvtColor(self._packed, cv2.COLOR_YUV2RGB_I420)
+        return np.ascontiguousarray(even[: self.size[0], : self.size[1]], np.uint8)
+
+
+def pixel_regions(image: Image, guide: Guide, cells: Unsigned, owners: Unsigned) -> Unsigned:
+    """Each pixel's region at the guide's size, from `cells` (h, w) and each cell's region.
+
+    Labels are enlarged in steps. After each, the pixels on a border choose between the cells
+    around them by colour, as the paper's extension places pixels among its sampled columns.
+    """
+    if cells.shape == guide.size:
+        return owners.take(cells)
+    colours = sum_by(cells.ravel(), image.reshape(-1, 3), len(owners))
+    colours /= np.bincount(cells.ravel(), minlength=len(owners))[:, None]
+    regions = owners.take(cells)
+    scale = max(large / small for large, small in zip(guide.size, cells.shape, strict=True))
+    n_steps = math.ceil(math.log(scale, ENLARGEMENT))
+    sizes = np.geomspace(cells.shape, guide.size, n_steps + 1).round().astype(int).tolist()
+    large = guide.image()
+    for height, width in sizes[1:]:
+        picture = resized(large, (height, width))
+        cells, regions = enlarged(cells, (height, width)), enlarged(regions, (height, width))
+        for _ in range(PASSES):
+            pixels = _border_pixels(regions)
+            snapping.snap_pixels(picture, colours, pixels, np.float32(SMOOTHNESS), cells, regions)
+    return regions
+
+
+def enlarged(labels: Unsigned, size: Size) -> Unsigned:
+    """Repeat labels to fill `size`."""
+    if labels.shape == size:
+        return labels
+    large = cv2.resize(labels.view(np.int32), size[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    return large.view(np.uint32)
+
+
+def _border_pixels(regions: Unsigned) -> Unsigned:
+    """The flat numbers of the pixels that have another region beside them."""
+    flat, on_border = regions.ravel(), np.zeros(regions.size, np.bool_)
+    for away in 1, regions.shape[1]:  # The ends of rows get in too, which does no harm.
+        differs = flat[away:] != flat[:-away]
+        on_border[away:] |= differs
+        on_border[:-away] |= differs
+    return np.flatnonzero(on_border).astype(np.uint32)

@@ -1,0 +1,83 @@
+"""Read frames at a working size, and find each one's cells, their motion and their links."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reelcut.arrays import Image, Singles, Size
+from reelcut.images import resized
+from reelcut.regions.default.borders import Guide
+from reelcut.regions.default.cells import Cells, cell_step, colour_planes, find_cells
+from reelcut.regions.default.graph import Edges
+from reelcut.regions.default.motion import Motion, Neighbour, cell_motion, flow_links
+from reelcut.regions.flow import flow_since
+from reelcut.shots.cuts import THUMBNAIL_SIZE, mark_cuts
+from reelcut.sources.frames import Frame, FrameSource
+
+# Regions are found at this size. With 60% more pixels, as many cells fitted BMS no better.
+WORKING_PIXELS = 427 * 240
+# Borders are then fitted at up to this size. A window of larger frames would not fit in 1 GB.
+GUIDE_PIXELS = 1920 * 1080
+
+
+class Picture(NamedTuple):
+    """What is kept of a frame's pixels until its labels are known."""
+
+    time: float | None
+    image: Image
+    """At the working size."""
+    guide: Guide
+
+
+class CellFrame(NamedTuple):
+    """One frame's part of the graph."""
+
+    picture: Picture
+    cells: Cells
+    motion: Motion
+    links: Edges | None
+    """To the cells of the frame before. None on the first frame of a shot."""
+
+
+def fitted(size: Size, pixels: int) -> Size:
+    """`size`, scaled down to about `pixels` if it has more."""
+    scale = min(math.sqrt(pixels / math.prod(size)), 1)
+    return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
+
+
+def cell_frames(source: FrameSource, n_regions: int | None) -> Iterator[CellFrame]:
+    """Describe each frame in turn, reading only as far ahead as the test for cuts does."""
+    size, guide_size = fitted(source.size, WORKING_PIXELS), fitted(source.size, GUIDE_PIXELS)
+    step = cell_step(size, n_regions)
+
+    def keep(frame: Frame) -> Picture:
+        large = frame.image(guide_size)
+        return Picture(frame.time, resized(large, size).copy(), Guide(large))
+
+    pictures = mark_cuts(map(keep, source.frames()), lambda p: resized(p.image, THUMBNAIL_SIZE))
+    earlier = None
+    for picture, planes, before, after in _with_neighbours(pictures):
+        cells = find_cells(planes, step)
+        motion = cell_motion(planes, cells, before, after)
+        links = flow_links(cells, motion.flow, earlier) if before and earlier else None
+        yield CellFrame(picture, cells, motion, links)
+        earlier = cells
+
+
+def _with_neighbours(
+    pictures: Iterator[tuple[Picture, bool]],
+) -> Iterator[tuple[Picture, Singles, Neighbour | None, Neighbour | None]]:
+    """Each picture with its colour planes, and the frames beside it in the same shot."""
+    picture, _ = next(pictures)
+    planes, before = colour_planes(picture.image), None
+    for following, is_cut in pictures:
+        next_planes = colour_planes(following.image)
+        after = (
+            None
+            if is_cut
+            else Neighbour(next_planes, flow_since(picture.image, following.image, rough=True))
+        )
+        yield picture, planes, before, after
+        before = Neighbour(planes, after.flow) if after else None
+        picture, planes = following, next_planes
+    yield picture, planes, before, None

@@ -1,0 +1,1 @@
+"""Changes of shot, found on thumbnails. Events and regions both use them."""
