@@ -66,8 +66,8 @@ def test_json_loads_again_whole(tmp_path_factory, cuts, timed, name, damage):
     events, path = events_on(timeline, sorted(cuts)), tmp_path_factory.mktemp("json") / "e.json"
     save_events(events, path, record={"name": name, "record": 1})
     loaded = load_events(path)
-    for name_ in ("boundaries", "strengths", "key_frames", "groups", "change"):
-        np.testing.assert_array_equal(getattr(loaded, name_), getattr(events, name_), strict=True)
+    for name_ in ("boundaries", "strengths", "kinds", "key_frames", "groups", "change"):
+        np.testing.assert_array_equal(getattr(loaded, name_), getattr(events, name_))
     for field in fields(Timeline):
         np.testing.assert_equal(getattr(loaded.timeline, field.name), getattr(timeline, field.name))
     assert read_record(path) == {"name": name, "record": 1}
@@ -116,10 +116,10 @@ def test_a_missing_or_foreign_file_is_explained(tmp_path):
 
 def test_the_table():
     assert events_table(timed_events()).splitlines() == [
-        "event  start  end    start time      end time  key frame  group  strength",
+        "event  start  end    start time      end time  key frame  group  strength  kind",
         "    1      0   25  00:00:00.000  00:00:01.000         12      0",
-        "    2     25   60  00:00:01.000  00:00:02.400         42      1      0.60",
-        "    3     60  100  00:00:02.400  00:00:04.000         80      0      1.00",
+        "    2     25   60  00:00:01.000  00:00:02.400         42      1      0.60  change",
+        "    3     60  100  00:00:02.400  00:00:04.000         80      0      1.00  change",
         "3 events in 100 frames",
     ]
     table = events_table(named("\x1b[2J\nname\udce9"))

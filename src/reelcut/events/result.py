@@ -1,13 +1,16 @@
 """What `segment_events` returns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.errors import ReelcutError, check_count
-from reelcut.events.hierarchy import Hierarchy
 from reelcut.sources.timeline import Timeline
+
+if TYPE_CHECKING:
+    from reelcut.events.hierarchy import Hierarchy
 
 _SHOWN_BOUNDARIES = 8
 _PICTURE_SIZE = 256
@@ -21,6 +24,8 @@ class Events:
     """The first frame of every event but the first, in rising order."""
     strengths: NDArray[np.float64]
     """For each boundary, from 0 to 1. Noise stays below about 1/2."""
+    kinds: NDArray[np.str_] = field(default_factory=lambda: np.array([], str))
+    """For each boundary, "cut", "dissolve", "fade", "wipe" or, if nothing says more, "change"."""
     key_frames: NDArray[np.int64]
     """For each event, a typical frame."""
     groups: NDArray[np.int64]
@@ -29,8 +34,12 @@ class Events:
     """For each frame, how much what follows differs from what came before, from 0 to 1."""
     timeline: Timeline
     """The frames' times and names, where the source has them."""
-    hierarchy: Hierarchy | None = None
+    hierarchy: "Hierarchy | None" = None
     """What `cut` and `similarity` work from. A result that was loaded from a file has none."""
+
+    def __post_init__(self) -> None:
+        if not len(self.kinds):
+            object.__setattr__(self, "kinds", np.full(len(self.boundaries), "change"))
 
     @property
     def n_frames(self) -> int:
@@ -64,14 +73,15 @@ class Events:
 
     def cut(self, n_events: int) -> "Events":
         """The result for another count, with no new decoding or embedding."""
-        return replace(self, **self._hierarchy("cut").cut(n_events, self.timeline.entries))
+        level = self._hierarchy("cut").cut(n_events, self.timeline.entries)
+        return Events(**level, change=self.change, timeline=self.timeline, hierarchy=self.hierarchy)
 
     def similarity(self, size: int = _PICTURE_SIZE) -> NDArray[np.float32]:
         """How alike each two of at most `size` evenly spaced frames are, from 0 to 1."""
         check_count("size", size)
         return self._hierarchy("similarity").similarity(size)
 
-    def _hierarchy(self, purpose: str) -> Hierarchy:
+    def _hierarchy(self, purpose: str) -> "Hierarchy":
         if self.hierarchy is None:
             raise ReelcutError(
                 f"{purpose} needs the hierarchy, which a saved result does not hold; "

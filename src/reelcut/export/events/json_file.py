@@ -98,6 +98,7 @@ def _events(content: dict[str, Any]) -> Events:
     events = Events(
         boundaries=_numbers("boundaries", content["boundaries"], len(rows) - 1, np.int64),
         strengths=_numbers("strength", strengths, len(rows) - 1, np.float64),
+        kinds=np.array([row.get("kind", "change") for row in rows[1:]], str),
         key_frames=column("key_frame"),
         groups=column("group"),
         change=_numbers("change", content["frames"]["change"], timeline.n_frames, np.float32),

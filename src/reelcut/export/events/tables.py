@@ -29,6 +29,7 @@ def event_columns(events: Events) -> dict[str, list[Any]]:
         if texts is not None:
             columns[f"first_{heading}"] = [texts[start] for start in columns["start"]]
             columns[f"last_{heading}"] = [texts[end - 1] for end in columns["end"]]
+    columns["kind"] = [None, *events.kinds.tolist()]
     return columns
 
 
@@ -42,7 +43,7 @@ def events_table(events: Events) -> str:
     ]
     aligned = []
     for column in cells:
-        pad = str.ljust if column[0].startswith(("first", "last")) else str.rjust
+        pad = str.ljust if column[0].startswith(("first", "last", "kind")) else str.rjust
         width = max(map(len, column))
         aligned.append([pad(cell, width) for cell in column])
     lines = ["  ".join(row).rstrip() for row in zip(*aligned, strict=True)]
