@@ -15,7 +15,8 @@ def pictures(draw, longest=14):
 
 
 def as_dict(edges):
-    return {(first, second): row for first, second, row in zip(*edges, strict=True)}
+    firsts, seconds, sums = edges
+    return dict(zip(zip(firsts, seconds, strict=True), np.column_stack(sums), strict=True))
 
 
 def texture(size, colour, seed, contrast=14.0):

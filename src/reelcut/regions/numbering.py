@@ -1,9 +1,16 @@
 """Ids that count from 0 with no gaps, in order of first appearance."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reelcut.arrays import Unsigned
+from reelcut.arrays import Indices, Labels, Unsigned
+
+
+def renumbered(labels: Labels | Unsigned) -> Labels:
+    """Labels of any shape, from 0 up, renumbered in order of first appearance."""
+    order = _appearances(labels)
+    numbers = np.zeros(order.max() + 1, np.int32)
+    numbers[order] = np.arange(len(order))
+    return numbers.take(labels)
 
 
 class Numbering:
@@ -13,16 +20,23 @@ class Numbering:
         self._count = 0
         self._known: dict[int, int] = {}
 
-    def number(self, regions: Unsigned, ids: NDArray[np.int64]) -> Unsigned:
+    def number(self, regions: Unsigned, ids: Indices) -> Unsigned:
         """The final labels of the frame `ids[regions]`, in which each of `ids` must appear."""
         numbers = np.array([self._known.get(old, -1) for old in ids.tolist()])
-        new = np.flatnonzero(numbers < 0)
-        if len(new):
-            flat = regions.ravel()
-            run_starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)
-            firsts = np.full(len(ids), len(flat))
-            np.minimum.at(firsts, flat[run_starts], run_starts)
-            numbers[new[np.argsort(firsts[new])]] = self._count + np.arange(len(new))
+        if (numbers < 0).any():
+            order = _appearances(regions)
+            new = order[numbers[order] < 0]
+            numbers[new] = self._count + np.arange(len(new))
             self._count += len(new)
         self._known = dict(zip(ids.tolist(), numbers.tolist(), strict=True))
         return numbers.astype(np.uint32).take(regions)
+
+
+def _appearances(labels: Labels | Unsigned) -> Indices:
+    """The distinct labels in order of first appearance. Only the starts of runs are looked at."""
+    flat = labels.ravel()
+    starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)
+    runs = flat[starts]
+    firsts = np.full(int(runs.max()) + 1, len(flat))
+    np.minimum.at(firsts, runs, starts)
+    return np.argsort(firsts)[: np.count_nonzero(firsts < len(flat))]

@@ -11,7 +11,7 @@ from reelcut.arrays import Image, Labels
 from reelcut.errors import ReelcutError, check_detail
 from reelcut.images import resized
 from reelcut.memory import free_memory_bytes
-from reelcut.regions.default.frames import fitted
+from reelcut.regions.default.frames import scaled_to_area
 from reelcut.regions.default.method import default_regions
 from reelcut.regions.options import SOLVERS, PaperRegions, Solver
 from reelcut.regions.result import LabelledFrame, Regions
@@ -62,7 +62,7 @@ def segment_regions(
                 for dropped in list(previews)[1::2]:
                     del previews[dropped]
             if number % spacing == 0:
-                previews[number] = resized(frame.image, fitted(opened.size, PREVIEW_PIXELS))
+                previews[number] = resized(frame.image, scaled_to_area(opened.size, PREVIEW_PIXELS))
             yield frame.labels
 
     labels: NDArray[Any] = np.fromiter(each_frame(), np.dtype((np.int32, opened.size)))

@@ -8,6 +8,7 @@ from reelcut.regions.default import motion
 from reelcut.regions.default.camera import camera_shifts
 from reelcut.regions.default.cells import colour_planes, find_cells
 from reelcut.regions.default.frames import cell_frames
+from reelcut.regions.default.settings import DEFAULTS
 from reelcut.regions.flow import flow_since
 from reelcut.sources.opening import open_frames
 from reelcut_kernels.regions.default import gradients, matching
@@ -21,7 +22,7 @@ def setting(image, columns):
     others = [colour_planes(np.roll(image, 1, axis)) for axis in (0, 1)]
     cells = find_cells(planes, 3)
     shifts = np.random.default_rng(0).normal(0, 2, (len(cells.sizes), columns))
-    return (planes, *others), cells, motion._mesh(cells), shifts.astype(np.float32)
+    return (planes, *others), cells, motion._mesh(cells, DEFAULTS), shifts.astype(np.float32)
 
 
 def dense_bonds(mesh):

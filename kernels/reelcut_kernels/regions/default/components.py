@@ -34,11 +34,11 @@ def split_parts(labels: Unsigned, parts: Unsigned, parents: Unsigned) -> int:
 
 @kernel(fastmath=True)
 def list_borders(
-    planes: Singles, labels: Unsigned, firsts: Unsigned, seconds: Unsigned, sums: Singles
+    planes: Singles, labels: Unsigned, firsts: Unsigned, seconds: Unsigned, contrast: Singles
 ) -> int:
     """List the pairs of side-by-side pixels whose labels differ, and return how many.
 
-    Each gets its two labels, and (1, their colour distance) in `sums`. The lists hold 2 H W.
+    Each gets its two labels, and their colour distance in `contrast`. The lists hold 2 H W.
     """
     height, width = labels.shape
     count = np.uint32(0)
@@ -53,6 +53,6 @@ def list_borders(
                 first, second = labels[y, x], labels[y + down, beside]
                 # Always written and only sometimes kept, since a branch here cannot be predicted.
                 firsts[count], seconds[count] = first, second
-                sums[count, 0], sums[count, 1] = 1, np.sqrt(dl * dl + da * da + db * db)
+                contrast[count] = np.sqrt(dl * dl + da * da + db * db)
                 count = np.uint32(count + (first != second))
     return int(count)

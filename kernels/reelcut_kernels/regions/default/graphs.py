@@ -9,6 +9,13 @@ from reelcut_kernels.regions.default.forest import join
 
 
 @kernel()
+def add_values(groups: Unsigned, values: Singles, sums: Singles) -> None:
+    """Add each value to its group's sum."""
+    for item in range(len(values)):
+        sums[groups[item]] += values[item]
+
+
+@kernel()
 def add_rows(groups: Unsigned, rows: Singles, sums: Singles) -> None:
     """Add each row to its group's row of `sums`."""
     for row in range(len(rows)):
@@ -75,20 +82,23 @@ def squared_distances(rows: Singles, firsts: Unsigned, seconds: Unsigned, out: S
 
 
 @kernel(fastmath=True)
-def compare_paths(paths: Singles, firsts: Unsigned, seconds: Unsigned, out: Singles) -> None:
+def compare_paths(
+    areas: Singles, velocities: Singles, firsts: Unsigned, seconds: Unsigned, out: Singles
+) -> None:
     """How differently the two ends of each edge move while both exist.
 
-    `paths` is (nodes, 3, times): size and mean velocity. Each time weighs nm / (n + m) of the
-    two sizes. `out` (2, edges) gets the sums of the weight and of the weighted squared difference.
+    `areas` is (nodes, times), and the mean `velocities` (nodes, 2, times). Each time weighs
+    nm / (n + m) of the two areas. `out` (2, edges) gets the sums of the weight and of the weighted
+    squared difference.
     """
     for edge in range(len(firsts)):
         first, second = firsts[edge], seconds[edge]
         total = square = np.float32(0)
-        for time in range(paths.shape[2]):
-            n, m = paths[first, 0, time], paths[second, 0, time]
+        for time in range(areas.shape[1]):
+            n, m = areas[first, time], areas[second, time]
             weight = n * m / (n + m + np.float32(1e-9))
-            dx = paths[first, 1, time] - paths[second, 1, time]
-            dy = paths[first, 2, time] - paths[second, 2, time]
+            dx = velocities[first, 0, time] - velocities[second, 0, time]
+            dy = velocities[first, 1, time] - velocities[second, 1, time]
             total += weight
             square += weight * (dx * dx + dy * dy)
         out[0, edge], out[1, edge] = total, square

@@ -161,6 +161,6 @@ def list_origins(
             continues = (cell == last_cell) & (origin == last_origin)
             found, length = found + 1 - continues, length * continues + 1
             run = np.uint32(found - 1)
-            firsts[run], seconds[run], counts[run, 0] = cell, origin, length
+            firsts[run], seconds[run], counts[run] = cell, origin, length
             last_cell, last_origin = cell, origin
     return found

@@ -5,14 +5,14 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reelcut.arrays import Singles, Unsigned
 from reelcut.regions.default import costs
 from reelcut.regions.default.cell_graph import cell_graph
 from reelcut.regions.default.cells import Cells
 from reelcut.regions.default.frames import CellFrame, Picture
-from reelcut.regions.default.graph import Edges, Graph, connect, merge, sum_by
+from reelcut.regions.default.graph import Edges, Graph, connect, merge
+from reelcut.regions.default.sums import Contact, Group, Overlap, Region, sum_by
 from reelcut_kernels.regions.default.histograms import add_to_bins
 
 BLOCK_FRAMES = 10
@@ -35,7 +35,7 @@ class PieceFrame(NamedTuple):
     cells: Cells
     flow: Singles
     """(cells, 2)"""
-    links: Edges | None
+    links: Edges[Overlap] | None
     pieces: Unsigned
     """Each cell's piece."""
 
@@ -44,8 +44,8 @@ class Block(NamedTuple):
     """Consecutive frames of one shot."""
 
     frames: list[PieceFrame]
-    graph: Graph
-    seam: Edges | None
+    graph: Graph[Region]
+    seam: Edges[Contact] | None
     """From its pieces to those of the block before. None where a shot starts."""
 
 
@@ -76,19 +76,19 @@ def _block(
         seam = seam._replace(seconds=earlier_pieces.take(seam.seconds))
     tracks = _unchanged(cells, seam)
     n_groups = max(GROUPS, GROUPS_PER_REGION * count)
-    graph, groups = merge(
-        cells.grouped(tracks), costs.cell_costs, lambda g: len(g.nodes) - n_groups, pace=CELL_PACE
+    coarse, groups = merge(
+        cells.grouped(tracks), costs.cell_costs, lambda g: g.n_nodes - n_groups, pace=CELL_PACE
     )
     groups, n_alive = groups.take(tracks), count + min(count, SPARE_MOST)
     graph, pieces = merge(
-        Graph(_describe(frames, cells.nodes, groups, len(graph.nodes)), graph.edges),
+        Graph(_describe(frames, cells.nodes, groups, coarse.n_nodes), coarse.edges),
         partial(costs.region_costs, frame_pixels=frames[0].cells.labels.size),
-        lambda g: min(len(g.nodes) - PIECES, costs.merges_until(g.nodes, n_alive)),
+        lambda g: min(g.n_nodes - PIECES, costs.merges_until(g.nodes, n_alive)),
         pace=REGION_PACE,
     )
     pieces = pieces.take(groups)
     if seam:
-        bound = max(len(graph.nodes), int(earlier_pieces.max()) + 1)
+        bound = max(graph.n_nodes, int(earlier_pieces.max()) + 1)
         seam = seam._replace(firsts=pieces.take(seam.firsts)).distinct(bound)
     parts = np.split(
         pieces, np.cumsum([len(frame.cells.sizes) for frame in frames[:-1]]).astype(int)
@@ -100,49 +100,54 @@ def _block(
     return Block(waiting, graph, seam)
 
 
-def _unchanged(cells: Graph, seam: Edges | None) -> Unsigned:
+def _unchanged(cells: Graph[Group], seam: Edges[Contact] | None) -> Unsigned:
     """Group the cells that must stay together for a still scene to keep its labels.
 
     Those are a cell and its unchanged successor, and unchanged neighbours from one earlier piece.
     """
     edges = cells.edges
-    together = edges.sums[:, costs.KEPT] > 0
+    together = edges.sums.unchanged > 0
     if seam:
-        kept = seam.select(np.flatnonzero(seam.sums[:, costs.KEPT]))
-        origins = -1 - np.arange(len(cells.nodes))
+        kept = seam.select(np.flatnonzero(seam.sums.unchanged))
+        origins = -1 - np.arange(cells.n_nodes)
         origins[kept.firsts] = kept.seconds
         together |= origins.take(edges.firsts) == origins.take(edges.seconds)
-    return connect(len(cells.nodes), edges.firsts[together], edges.seconds[together])
+    return connect(cells.n_nodes, edges.firsts[together], edges.seconds[together])
 
 
-def _describe(frames: Sequence[CellFrame], cells: Singles, groups: Unsigned, count: int) -> Singles:
+def _describe(frames: Sequence[CellFrame], cells: Group, groups: Unsigned, count: int) -> Region:
     """The sums that `region_costs` needs, for groups of cells."""
-    paths, rims = np.zeros((count, len(frames), costs.PATH_SUMS), np.float32), np.zeros(count)
-    moving, start = np.hstack([cells[:, :1], cells[:, costs.VELOCITY]]), 0
-    for number, frame in enumerate(frames):
-        labels, stop = frame.cells.labels, start + len(frame.cells.sizes)
-        paths[:, number] = sum_by(groups[start:stop], moving[start:stop], count)
-        rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
-        rims += np.bincount(groups[start:stop].take(rim), minlength=count)
-        start = stop
-    colours, errors = (
-        cells[:, costs.COLOUR],
-        np.concatenate([frame.motion.error for frame in frames]),
+    counts = [len(frame.cells.sizes) for frame in frames]
+    slices = groups * len(frames) + np.repeat(np.arange(len(frames), dtype=np.uint32), counts)
+    areas = sum_by(slices, cells.sizes, count * len(frames)).reshape(count, -1)
+    velocities = sum_by(slices, cells.velocities, count * len(frames)).reshape(count, -1, 2)
+    squares = np.einsum("nk,nk->n", cells.colours, cells.colours) / cells.sizes
+    errors = np.concatenate([frame.motion.error for frame in frames]) * cells.sizes
+    return Region(
+        sizes=sum_by(groups, cells.sizes, count),
+        colours=sum_by(groups, cells.colours, count),
+        squares=sum_by(groups, squares, count),
+        errors=sum_by(groups, errors, count),
+        rims=sum_by(groups, np.concatenate([_rims(frame.cells) for frame in frames]), count),
+        histograms=_histograms(cells, groups, count),
+        areas=areas,
+        velocities=velocities.transpose(0, 2, 1).copy(),
     )
-    squares = np.einsum("nk,nk->n", colours, colours) / cells[:, 0]
-    plain = sum_by(groups, np.column_stack([cells[:, :4], squares, errors * cells[:, 0]]), count)
-    columns: list[NDArray[np.floating]] = [plain, rims, _histograms(cells, groups, count), paths]
-    return np.hstack([np.reshape(column, (count, -1)) for column in columns], dtype=np.float32)
 
 
-def _histograms(cells: Singles, groups: Unsigned, count: int) -> Singles:
+def _rims(cells: Cells) -> Singles:
+    """How many of each cell's pixels lie on the frame's edge."""
+    labels = cells.labels
+    rim = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
+    return np.bincount(rim, minlength=len(cells.sizes)).astype(np.float32)
+
+
+def _histograms(cells: Group, groups: Unsigned, count: int) -> Singles:
     """Each cell's size is shared among the eight bins around its colour."""
     places = [
         np.interp(channel, centres, np.linspace(0, len(centres) - 1 - 1e-3, len(centres)))
-        for channel, centres in zip(
-            (cells[:, costs.COLOUR] / cells[:, :1]).T, BIN_CENTRES, strict=True
-        )
+        for channel, centres in zip(cells.colours.T / cells.sizes, BIN_CENTRES, strict=True)
     ]
-    histograms = np.zeros((count, *costs.LEVELS), np.float32)
-    add_to_bins(groups, np.array(places, np.float32), cells[:, 0].copy(), histograms)
-    return histograms
+    histograms = np.zeros((count, *map(len, BIN_CENTRES)), np.float32)
+    add_to_bins(groups, np.array(places, np.float32), cells.sizes, histograms)
+    return histograms.reshape(count, -1)

@@ -7,13 +7,10 @@ import numpy as np
 
 from reelcut.arrays import Image, Size, Unsigned
 from reelcut.images import resized
-from reelcut.regions.default.graph import sum_by
+from reelcut.regions.default.settings import DEFAULTS, Settings
+from reelcut.regions.default.sums import sum_by
 from reelcut_kernels.regions.default import snapping
 
-# Summed RGB difference that one more neighbour of the same region makes up for.
-SMOOTHNESS = 16.0
-# A border can move by a pixel a pass, and an enlargement leaves it up to two pixels out.
-PASSES = 2
 # The most that one enlargement scales by.
 ENLARGEMENT = 2.3
 
@@ -34,7 +31,9 @@ class Guide:
         return np.ascontiguousarray(even[: self.size[0], : self.size[1]], np.uint8)
 
 
-def pixel_regions(image: Image, guide: Guide, cells: Unsigned, owners: Unsigned) -> Unsigned:
+def pixel_regions(
+    image: Image, guide: Guide, cells: Unsigned, owners: Unsigned, settings: Settings = DEFAULTS
+) -> Unsigned:
     """Each pixel's region at the guide's size, from `cells` (h, w) and each cell's region.
 
     Labels are enlarged in steps. After each, the pixels on a border choose between the cells
@@ -48,13 +47,13 @@ def pixel_regions(image: Image, guide: Guide, cells: Unsigned, owners: Unsigned)
     scale = max(large / small for large, small in zip(guide.size, cells.shape, strict=True))
     n_steps = math.ceil(math.log(scale, ENLARGEMENT))
     sizes = np.geomspace(cells.shape, guide.size, n_steps + 1).round().astype(int).tolist()
-    large = guide.image()
+    large, smoothness = guide.image(), np.float32(settings.smoothness)
     for height, width in sizes[1:]:
         picture = resized(large, (height, width))
         cells, regions = enlarged(cells, (height, width)), enlarged(regions, (height, width))
-        for _ in range(PASSES):
+        for _ in range(settings.snaps):
             pixels = _border_pixels(regions)
-            snapping.snap_pixels(picture, colours, pixels, np.float32(SMOOTHNESS), cells, regions)
+            snapping.snap_pixels(picture, colours, pixels, smoothness, cells, regions)
     return regions
 
 

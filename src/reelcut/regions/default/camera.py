@@ -4,16 +4,17 @@ import numpy as np
 
 from reelcut.arrays import Singles
 from reelcut.regions.default.cells import Cells
+from reelcut.regions.default.settings import DEFAULTS, Settings
 
 # A few hundred cells fix twelve numbers as well as thousands do.
 SAMPLE = 600
 # Rounds of reweighting for the affine model, and then for the quadratic one.
 ROUNDS = 4
-# The weight of the frame's centre, where the subject usually is. Its edge has 1 more.
-CENTRE_WEIGHT = 0.15
 
 
-def camera_shifts(cells: Cells, shifts: Singles, *, curved: bool) -> Singles:
+def camera_shifts(
+    cells: Cells, shifts: Singles, *, curved: bool, settings: Settings = DEFAULTS
+) -> Singles:
     """The smooth field that most cells follow, at each cell. `shifts` is (cells, 2 k).
 
     A robust (Geman-McClure) affine fit. `curved` goes on to a quadratic one, which also holds
@@ -24,7 +25,7 @@ def camera_shifts(cells: Cells, shifts: Singles, *, curved: bool) -> Singles:
     terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y])
     some = slice(None, None, max(len(x) // SAMPLE, 1))
     known, seen = terms[:, some].astype(np.float64), shifts[some].T.astype(np.float64)
-    trust = cells.sizes[some] * (CENTRE_WEIGHT + np.maximum(known[3], known[5]))
+    trust = cells.sizes[some] * (settings.centre_weight + np.maximum(known[3], known[5]))
     middle = len(trust) // 2
     misfit = seen - np.partition(seen, middle)[:, middle, None]
     for n_terms in [3] * ROUNDS + [6] * (ROUNDS * curved):

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from reelcut.arrays import Singles
-from reelcut.regions.default.costs import AFFINITY, BORDER, CONTACT, EDGE_SUMS, KEPT, MOTION_STEP
 from reelcut.regions.default.frames import CellFrame
 from reelcut.regions.default.graph import Edges, Graph, chain_edges
+from reelcut.regions.default.sums import Contact, Group, Overlap, chain_sums
 from reelcut_kernels.regions.default import graphs
 
 # Velocity spreads along links, over this colour distance, for this many Laplacian products.
@@ -27,7 +27,7 @@ UNCHANGED = 1.0
 
 def cell_graph(
     frames: Sequence[CellFrame], earlier: CellFrame | None
-) -> tuple[Graph, Edges | None]:
+) -> tuple[Graph[Group], Edges[Contact] | None]:
     """Link cells in space and along the flow, numbered frame after frame.
 
     Also returns the seam: the links from the first frame to `earlier`, unless a cut lies between.
@@ -36,10 +36,11 @@ def cell_graph(
     parts, seam = [], None
     for number, frame in enumerate(frames):
         borders, start = frame.cells.borders, starts[number]
-        sums = np.zeros((len(borders.firsts), EDGE_SUMS), np.float32)
-        sums[:, CONTACT] = sums[:, BORDER] = borders.sums[:, 0]
-        sums[:, AFFINITY] = borders.sums[:, 1] / borders.sums[:, 0]  # The mean step, until weighed.
-        parts.append(borders._replace(sums=sums).shifted(start, start))
+        length, contrast = borders.sums
+        none = np.zeros_like(length)
+        # Until the links are weighed, the affinity holds the mean contrast.
+        sums = Contact(length, contrast / length, length, none, none)
+        parts.append(Edges(borders.firsts, borders.seconds, sums).shifted(start, start))
         if frame.links and earlier:
             links, gaps = _through_time(frame.links, frame, earlier)
             if number:
@@ -54,37 +55,38 @@ def cell_graph(
     colour_gaps = np.sqrt(edges.squared_distances(colours))
     velocities = _in_units(_spread(frames, edges, colour_gaps))
     velocity_gaps = np.sqrt(edges.squared_distances(velocities))
-    edges.sums[:, MOTION_STEP] = edges.sums[:, BORDER] * velocity_gaps
+    edges.sums.shear[:] = edges.sums.length * velocity_gaps
     distances = colour_gaps / AFFINITY_COLOUR + velocity_gaps / AFFINITY_VELOCITY
-    _weigh(edges.sums, distances + edges.sums[:, AFFINITY] / AFFINITY_STEP)
-    nodes = np.hstack([sizes, colours * sizes, velocities * sizes])
+    _weigh(edges.sums, distances + edges.sums.affinity / AFFINITY_STEP)
+    nodes = Group(sizes[:, 0], colours * sizes, velocities * sizes)
     return Graph(nodes, edges), seam
 
 
-def _through_time(links: Edges, frame: CellFrame, earlier: CellFrame) -> tuple[Edges, Singles]:
+def _through_time(
+    links: Edges[Overlap], frame: CellFrame, earlier: CellFrame
+) -> tuple[Edges[Contact], Singles]:
     """The links with their sums, and the colour distance across each."""
-    now, then, pixels = frame.cells, earlier.cells, links.sums[:, 0]
+    now, then, pixels = frame.cells, earlier.cells, links.sums.pixels
     differences = now.colours.take(links.firsts, 0) - then.colours.take(links.seconds, 0)
     gaps = np.sqrt(np.einsum("ij,ij->i", differences, differences))
     largest = np.maximum(now.sizes.take(links.firsts), then.sizes.take(links.seconds))
-    sums = np.zeros((len(pixels), EDGE_SUMS), np.float32)
-    sums[:, CONTACT] = pixels
-    sums[:, KEPT] = pixels * ((pixels == largest) & (gaps < UNCHANGED))
-    return links._replace(sums=sums), gaps
+    unchanged, none = pixels * ((pixels == largest) & (gaps < UNCHANGED)), np.zeros_like(pixels)
+    sums = Contact(pixels, none.copy(), none, none, unchanged)
+    return Edges(links.firsts, links.seconds, sums), gaps
 
 
-def _weigh(sums: Singles, distances: Singles) -> None:
-    sums[:, AFFINITY] = sums[:, CONTACT] * (WEAKEST_AFFINITY + np.exp(-np.minimum(distances, 30)))
+def _weigh(sums: Contact, distances: Singles) -> None:
+    sums.affinity[:] = sums.links * (WEAKEST_AFFINITY + np.exp(-np.minimum(distances, 30)))
 
 
-def _spread(frames: Sequence[CellFrame], edges: Edges, colour_gaps: Singles) -> Singles:
+def _spread(frames: Sequence[CellFrame], edges: Edges[Contact], colour_gaps: Singles) -> Singles:
     """Jacobi rounds on (H + L) x = H v: well-measured velocity fills in where it is not."""
     sizes = np.concatenate([frame.cells.sizes for frame in frames])
-    _, measured, texture, error = map(np.concatenate, zip(*(f.motion for f in frames), strict=True))
+    _, measured, _, texture, error = chain_sums([frame.motion for frame in frames])
     hold = HOLD * sizes * (texture / sizes + TEXTURE_FLOOR) ** TEXTURE_POWER / (1 + error)
-    weights = edges.sums[:, CONTACT] * np.exp(-np.minimum(colour_gaps / SPREAD_COLOUR, 30))
+    weights = edges.sums.links * np.exp(-np.minimum(colour_gaps / SPREAD_COLOUR, 30))
     totals = np.repeat(hold + edges.degrees(weights, len(sizes)), 2).reshape(-1, 2)
-    held, velocities = hold[:, None] * measured, measured
+    held, velocities = (hold[:, None] * measured).astype(np.float32), measured
     for _ in range(SPREAD_ROUNDS):
         sums = held.copy()
         graphs.add_neighbours(edges.firsts, edges.seconds, weights, velocities, sums)

@@ -9,24 +9,10 @@ import math
 import numpy as np
 
 from reelcut.arrays import Singles
-from reelcut.regions.default.graph import Edges, Graph
+from reelcut.regions.default.graph import Graph, Nodes
+from reelcut.regions.default.sums import Group, Region
 from reelcut_kernels.regions.default import graphs
 
-# The sums on an edge. CONTACT counts links between pixels, in space and along the flow, and
-# AFFINITY weighs them. BORDER counts those in space, and MOTION_STEP adds up the jump in velocity
-# across them. KEPT counts the links between cells that did not change from frame to frame.
-CONTACT, AFFINITY, BORDER, MOTION_STEP, KEPT = range(5)
-EDGE_SUMS = 5
-
-# The sums on a node. A group of cells has SIZE, COLOUR and VELOCITY. A piece or a region has SIZE,
-# COLOUR, its square, the flow's ERROR, RIM (pixels on the frame's edge), HISTOGRAM and PATH.
-LEVELS = (8, 4, 4)
-SIZE, COLOUR, VELOCITY = 0, slice(1, 4), slice(4, 6)
-COLOUR_SQUARE, ERROR, RIM = 4, 5, 6
-HISTOGRAM = slice(7, 7 + int(np.prod(LEVELS)))
-PATH = slice(HISTOGRAM.stop, None)
-# For each frame in turn, a path has the size and the two sums of velocity.
-PATH_SUMS = 3
 # A count of regions a frame is met within this factor. Meeting it exactly takes many small rounds.
 COUNT_SLACK = 1.03
 
@@ -58,105 +44,100 @@ PLAIN_FLOOR, PLAIN_NOISE, PLAIN_POWER = 2.0, 1.5, 2.0
 CRISP_RATIO, CRISP_POWER = 50.0, 0.6
 
 
-def frame_sizes(nodes: Singles) -> Singles:
-    """(nodes, frames): the size of each piece or region in each frame."""
-    return nodes[:, PATH][:, ::PATH_SUMS]
-
-
-def merges_until(nodes: Singles, count: int, first_frame: int = 0) -> int:
+def merges_until(nodes: Region, count: int, first_frame: int = 0) -> int:
     """About how many merges would leave `count` pieces or regions in the average frame."""
-    sizes = frame_sizes(nodes)[:, first_frame:]
+    sizes = nodes.areas[:, first_frame:]
     alive = int(np.count_nonzero(sizes)) / sizes.shape[1]
     if alive <= count * COUNT_SLACK:
         return 0
-    return math.ceil(len(nodes) * (1 - count / float(alive)))
+    return math.ceil(len(sizes) * (1 - count / float(alive)))
 
 
-def cell_costs(graph: Graph) -> Singles:
+def cell_costs(graph: Graph[Group]) -> Singles:
     """By mean colour and velocity, which are enough while groups are small."""
-    means = graph.nodes[:, 1:] / graph.nodes[:, :1]
+    sizes, colours, velocities = graph.nodes
+    means = np.hstack([colours, velocities]) / sizes[:, None]
     means[:, :3] *= CELL_COLOUR
     difference = graph.edges.squared_distances(means) + CELL_FLOOR
     return _cost(graph, _pair_sizes(graph), difference, CELL_POWERS)
 
 
-def region_costs(graph: Graph, frame_pixels: int) -> Singles:
+def region_costs(graph: Graph[Region], frame_pixels: int) -> Singles:
     """By motion through time, colour histograms and the border. Sizes are shares of the whole."""
     nodes, edges = graph
     firsts, seconds, sums = edges
-    sizes, whole = nodes[:, SIZE].copy(), float(nodes[:, SIZE].sum())
+    sizes, whole = nodes.sizes, float(nodes.sizes.sum())
     paths = _paths(nodes)
-    together, motion = _compare_paths(paths, edges)
-    pair_sizes, succession = _pair_sizes(graph), _succession(graph, paths, together)
-    energies = np.einsum("nt,nkt,nkt->n", paths[:, 0], paths[:, 1:], paths[:, 1:]) / sizes
+    together, motion = _compare_paths(graph, paths)
+    pair_sizes, succession = _pair_sizes(graph), _succession(graph, together)
+    energies = np.einsum("nt,nkt,nkt->n", nodes.areas, paths, paths) / sizes
     motion /= np.maximum(together, SHARED_TIME * pair_sizes) * (
         1 + BOTH_MOVING * edges.least(energies)
     )
     # Hellinger's distance is bounded, so no contrast outweighs a clear difference in motion.
-    colour = edges.squared_distances(np.sqrt(nodes[:, HISTOGRAM] / sizes[:, None]))
+    colour = edges.squared_distances(np.sqrt(nodes.histograms / sizes[:, None]))
     difference = motion * (1 - succession) + REGION_COLOUR * colour + REGION_FLOOR
     costs = _cost(graph, pair_sizes / whole, difference, REGION_POWERS)
 
-    steps = (sums[:, MOTION_STEP] + 4 * STEP_FLOOR) / (sums[:, BORDER] + 1)
+    steps = (sums.shear + 4 * STEP_FLOOR) / (sums.length + 1)
     costs += STEP_POWER * np.log(steps + STEP_FLOOR)
-    rims = np.minimum(nodes[:, RIM] / np.sqrt(sizes * (whole / frame_pixels)), 1)
+    rims = np.minimum(nodes.rims / np.sqrt(sizes * (whole / frame_pixels)), 1)
     costs += ENCLOSURE * np.abs(rims.take(firsts) - rims.take(seconds))
     costs += np.log(np.minimum(difference / ALIKE, 1))
     return costs + _plainness_costs(graph) - SUCCESSION * succession
 
 
-def succession_costs(graph: Graph) -> Singles:
+def succession_costs(graph: Graph[Region]) -> Singles:
     """Near -1 where one region ends and flows into another that starts there, and else near 0."""
-    paths = _paths(graph.nodes)
-    return -_succession(graph, paths, _compare_paths(paths, graph.edges)[0])
+    return -_succession(graph, _compare_paths(graph, _paths(graph.nodes))[0])
 
 
-def _paths(nodes: Singles) -> Singles:
-    """(nodes, 3, frames): size and mean velocity."""
-    paths = nodes[:, PATH].reshape(len(nodes), -1, PATH_SUMS).transpose(0, 2, 1).copy()
-    paths[:, 1:] /= paths[:, :1] + 1e-6
-    return paths
+def _paths(nodes: Region) -> Singles:
+    """(nodes, 2, frames): the mean velocity."""
+    return nodes.velocities / (nodes.areas[:, None] + 1e-6)
 
 
-def _compare_paths(paths: Singles, edges: Edges) -> Singles:
-    compared = np.empty((2, len(edges.firsts)), np.float32)
-    graphs.compare_paths(paths, edges.firsts, edges.seconds, compared)
+def _compare_paths(graph: Graph[Region], paths: Singles) -> Singles:
+    firsts, seconds, _ = graph.edges
+    compared = np.empty((2, len(firsts)), np.float32)
+    graphs.compare_paths(graph.nodes.areas, paths, firsts, seconds, compared)
     return compared
 
 
-def _succession(graph: Graph, paths: Singles, together: Singles) -> Singles:
+def _succession(graph: Graph[Region], together: Singles) -> Singles:
     nodes, edges = graph
-    areas = np.einsum("nt,nt->n", paths[:, 0], paths[:, 0]) / nodes[:, SIZE]
-    handed_on = np.minimum((edges.sums[:, CONTACT] - edges.sums[:, BORDER]) / edges.least(areas), 1)
+    areas = np.einsum("nt,nt->n", nodes.areas, nodes.areas) / nodes.sizes
+    handed_on = np.minimum((edges.sums.links - edges.sums.length) / edges.least(areas), 1)
     return np.asarray(handed_on * (1 - together / _pair_sizes(graph)))
 
 
-def _plainness_costs(graph: Graph) -> Singles:
+def _plainness_costs(graph: Graph[Region]) -> Singles:
     """Negative for two parts of one plain surface, positive for two such surfaces, else 0."""
     nodes, edges = graph
-    means = nodes[:, : HISTOGRAM.start] / nodes[:, :1]
-    colours = means[:, COLOUR]
-    variances = np.maximum(means[:, COLOUR_SQUARE] - np.einsum("nk,nk->n", colours, colours), 0)
+    colours = nodes.colours / nodes.sizes[:, None]
+    variances = np.maximum(nodes.squares / nodes.sizes - np.einsum("nk,nk->n", colours, colours), 0)
     between = edges.squared_distances(colours)
     within = variances.take(edges.firsts) + variances.take(edges.seconds) + 0.01
-    noise = PLAIN_FLOOR + PLAIN_NOISE * edges.least(means[:, ERROR]) ** 2
+    noise = PLAIN_FLOOR + PLAIN_NOISE * edges.least(nodes.errors / nodes.sizes) ** 2
     same = np.log(np.minimum((between + within) / noise, 1))
     distinct = np.log(np.maximum(between / (CRISP_RATIO * (within + PLAIN_FLOOR)), 1))
     return np.asarray(PLAIN_POWER * same + CRISP_POWER * distinct)
 
 
-def _cost(graph: Graph, sizes: Singles, difference: Singles, powers: tuple[float, ...]) -> Singles:
+def _cost(
+    graph: Graph[Nodes], sizes: Singles, difference: Singles, powers: tuple[float, ...]
+) -> Singles:
     nodes, edges = graph
-    contact = edges.sums[:, CONTACT].copy()
-    surfaces = edges.least(edges.degrees(contact, len(nodes)))
+    contact = edges.sums.links
+    surfaces = edges.least(edges.degrees(contact, len(nodes.sizes)))
     size, affinity, share = powers
     costs = np.asarray(0.5 * np.log(difference) + size * np.log(sizes), np.float32)
-    costs -= affinity * np.log(edges.sums[:, AFFINITY] / contact)
+    costs -= affinity * np.log(edges.sums.affinity / contact)
     costs -= share * np.log(contact / surfaces)
     return costs
 
 
-def _pair_sizes(graph: Graph) -> Singles:
+def _pair_sizes(graph: Graph[Nodes]) -> Singles:
     """Ward's nm / (n + m)."""
-    inverse = 1 / graph.nodes[:, SIZE]
+    inverse = 1 / graph.nodes.sizes
     return np.asarray(1 / (inverse.take(graph.edges.firsts) + inverse.take(graph.edges.seconds)))

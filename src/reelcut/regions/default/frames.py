@@ -10,6 +10,8 @@ from reelcut.regions.default.borders import Guide
 from reelcut.regions.default.cells import Cells, cell_step, colour_planes, find_cells
 from reelcut.regions.default.graph import Edges
 from reelcut.regions.default.motion import Motion, Neighbour, cell_motion, flow_links
+from reelcut.regions.default.settings import DEFAULTS, Settings
+from reelcut.regions.default.sums import Overlap
 from reelcut.regions.flow import flow_since
 from reelcut.shots.cuts import THUMBNAIL_SIZE, mark_cuts
 from reelcut.sources.frames import Frame, FrameSource
@@ -35,20 +37,25 @@ class CellFrame(NamedTuple):
     picture: Picture
     cells: Cells
     motion: Motion
-    links: Edges | None
+    links: Edges[Overlap] | None
     """To the cells of the frame before. None on the first frame of a shot."""
 
 
-def fitted(size: Size, pixels: int) -> Size:
+def scaled_to_area(size: Size, pixels: int) -> Size:
     """`size`, scaled down to about `pixels` if it has more."""
     scale = min(math.sqrt(pixels / math.prod(size)), 1)
     return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
 
 
-def cell_frames(source: FrameSource, n_regions: int | None) -> Iterator[CellFrame]:
+def cell_frames(
+    source: FrameSource, n_regions: int | None, settings: Settings = DEFAULTS
+) -> Iterator[CellFrame]:
     """Describe each frame in turn, reading only as far ahead as the test for cuts does."""
-    size, guide_size = fitted(source.size, WORKING_PIXELS), fitted(source.size, GUIDE_PIXELS)
-    step = cell_step(size, n_regions)
+    size, guide_size = (
+        scaled_to_area(source.size, WORKING_PIXELS),
+        scaled_to_area(source.size, GUIDE_PIXELS),
+    )
+    step = cell_step(size, n_regions, settings)
 
     def keep(frame: Frame) -> Picture:
         large = frame.image(guide_size)
@@ -56,22 +63,22 @@ def cell_frames(source: FrameSource, n_regions: int | None) -> Iterator[CellFram
 
     pictures = mark_cuts(map(keep, source.frames()), lambda p: resized(p.image, THUMBNAIL_SIZE))
     earlier = None
-    for picture, planes, before, after in _with_neighbours(pictures):
-        cells = find_cells(planes, step)
-        motion = cell_motion(planes, cells, before, after)
+    for picture, planes, before, after in _with_neighbours(pictures, settings):
+        cells = find_cells(planes, step, settings)
+        motion = cell_motion(planes, cells, before, after, settings)
         links = flow_links(cells, motion.flow, earlier) if before and earlier else None
         yield CellFrame(picture, cells, motion, links)
         earlier = cells
 
 
 def _with_neighbours(
-    pictures: Iterator[tuple[Picture, bool]],
+    pictures: Iterator[tuple[Picture, bool]], settings: Settings
 ) -> Iterator[tuple[Picture, Singles, Neighbour | None, Neighbour | None]]:
     """Each picture with its colour planes, and the frames beside it in the same shot."""
     picture, _ = next(pictures)
-    planes, before = colour_planes(picture.image), None
+    planes, before = colour_planes(picture.image, settings), None
     for following, is_cut in pictures:
-        next_planes = colour_planes(following.image)
+        next_planes = colour_planes(following.image, settings)
         after = (
             None
             if is_cut

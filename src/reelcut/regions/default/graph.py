@@ -1,47 +1,50 @@
 """Graphs whose nodes and edges carry sums, so that merging nodes only adds rows."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from reelcut.arrays import Bytes, Singles, Unsigned
+from reelcut.arrays import Indices, Singles, Unsigned
+from reelcut.regions.default.sums import Contact, Group, Region, Sums, chain_sums, each, sum_by
 from reelcut_kernels.regions.default import forest, graphs
 
 # A node this many times as large as another is hardly changed by taking it in.
 LOPSIDED = 16
 
+Nodes = TypeVar("Nodes", bound=Group | Region)
 
-class Edges(NamedTuple):
+
+class Edges(NamedTuple, Generic[Sums]):
     """Pairs of nodes, with a row of sums for each."""
 
     firsts: Unsigned
     seconds: Unsigned
-    sums: Singles
+    sums: Sums
 
-    def distinct(self, n_nodes: int) -> "Edges":
+    def distinct(self, n_nodes: int) -> "Edges[Sums]":
         """Add up the edges that have the same first and the same second. O(edges + nodes)."""
         numbers, ends = np.empty_like(self.firsts), np.empty((2, len(self.firsts)), np.uint32)
         starts, order = sort_by_group(self.firsts, n_nodes)
         latest = np.zeros(n_nodes, np.uint32)
         count = graphs.number_pairs(starts, order, self.seconds, latest, numbers, ends)
-        return Edges(
-            ends[0, :count].copy(), ends[1, :count].copy(), sum_by(numbers, self.sums, count)
-        )
+        sums = each(lambda field: sum_by(numbers, field, count), self.sums)
+        return Edges(ends[0, :count].copy(), ends[1, :count].copy(), sums)
 
-    def between(self, groups: Unsigned, n_groups: int) -> "Edges":
+    def between(self, groups: Unsigned, n_groups: int) -> "Edges[Sums]":
         """The undirected edges between groups of nodes."""
         firsts, seconds = groups.take(self.firsts), groups.take(self.seconds)
         edges = Edges(np.minimum(firsts, seconds), np.maximum(firsts, seconds), self.sums)
         return edges.select(np.flatnonzero(firsts != seconds)).distinct(n_groups)
 
-    def shifted(self, first: int, second: int) -> "Edges":
+    def shifted(self, first: int, second: int) -> "Edges[Sums]":
         """With numbers added to the two ends."""
         return Edges(self.firsts + first, self.seconds + second, self.sums)
 
-    def select(self, which: np.typing.NDArray[np.intp]) -> "Edges":
+    def select(self, which: Indices) -> "Edges[Sums]":
         """The edges with these numbers."""
-        return Edges(self.firsts.take(which), self.seconds.take(which), self.sums.take(which, 0))
+        sums = each(lambda field: field.take(which, 0), self.sums)
+        return Edges(self.firsts.take(which), self.seconds.take(which), sums)
 
     def squared_distances(self, rows: Singles) -> Singles:
         """The squared distance between the rows at each edge's ends."""
@@ -55,32 +58,33 @@ class Edges(NamedTuple):
 
     def degrees(self, weights: Singles, n_nodes: int) -> Singles:
         """Each node's sum of `weights` over its edges."""
-        column = weights[:, None]
-        return (sum_by(self.firsts, column, n_nodes) + sum_by(self.seconds, column, n_nodes))[:, 0]
+        return sum_by(self.firsts, weights, n_nodes) + sum_by(self.seconds, weights, n_nodes)
 
 
-def chain_edges(parts: list[Edges]) -> Edges:
+def chain_edges(parts: list[Edges[Sums]]) -> Edges[Sums]:
     """Several lists of edges as one."""
-    return Edges(*map(np.concatenate, zip(*parts, strict=True)))
+    return Edges(
+        np.concatenate([part.firsts for part in parts]),
+        np.concatenate([part.seconds for part in parts]),
+        chain_sums([part.sums for part in parts]),
+    )
 
 
-class Graph(NamedTuple):
-    """A row of sums for each node, whose first column is its size, and the edges."""
+class Graph(NamedTuple, Generic[Nodes]):
+    """Groups of cells, and the contacts between them."""
 
-    nodes: Singles
-    edges: Edges
+    nodes: Nodes
+    edges: Edges[Contact]
 
-    def grouped(self, groups: Unsigned) -> "Graph":
+    @property
+    def n_nodes(self) -> int:
+        return len(self.nodes.sizes)
+
+    def grouped(self, groups: Unsigned) -> "Graph[Nodes]":
         """The graph of groups of nodes, numbered from 0 with no gaps."""
         count = int(groups.max()) + 1
-        return Graph(sum_by(groups, self.nodes, count), self.edges.between(groups, count))
-
-
-def sum_by(groups: Unsigned, rows: Singles | Bytes, n_groups: int) -> Singles:
-    """The sum of each group's rows."""
-    sums = np.zeros((n_groups, rows.shape[1]), np.float32)
-    graphs.add_rows(groups, np.ascontiguousarray(rows, np.float32), sums)
-    return sums
+        nodes = each(lambda field: sum_by(groups, field, count), self.nodes)
+        return Graph(nodes, self.edges.between(groups, count))
 
 
 def sort_by_group(groups: Unsigned, n_groups: int) -> tuple[Unsigned, Unsigned]:
@@ -99,29 +103,29 @@ def connect(n_nodes: int, firsts: Unsigned, seconds: Unsigned) -> Unsigned:
 
 
 def merge(
-    graph: Graph,
-    costs: Callable[[Graph], Singles],
-    excess: Callable[[Graph], int],
+    graph: Graph[Nodes],
+    cost: Callable[[Graph[Nodes]], Singles],
+    excess: Callable[[Graph[Nodes]], int],
     *,
     pace: float,
     limit: float = np.inf,
-) -> tuple[Graph, Unsigned]:
+) -> tuple[Graph[Nodes], Unsigned]:
     """Merge neighbours, cheapest first, while `excess` nodes remain and a cost is under `limit`.
 
-    Each round prices every edge, then merges disjoint pairs among the cheapest `pace` x nodes
+    Each round finds every edge's cost, then merges disjoint pairs among the cheapest `pace` x nodes
     edges. The graph shrinks geometrically, so the whole takes O(edges / pace). Returns the merged
     graph, and each original node's number in it.
     """
     rounds = []
     while len(graph.edges.firsts) and (most := excess(graph)) > 0:
-        prices, sizes = costs(graph), graph.nodes[:, 0]
-        count = min(max(int(pace * len(sizes)), 1), len(prices))
+        costs, sizes = cost(graph), graph.nodes.sizes
+        count = min(max(int(pace * len(sizes)), 1), len(costs))
         cheap = np.flatnonzero(
-            (prices <= np.partition(prices, count - 1)[count - 1]) & (prices < limit)
+            (costs <= np.partition(costs, count - 1)[count - 1]) & (costs < limit)
         )
         if not len(cheap):
             break
-        cheap = cheap[_stable_order(prices[cheap])]
+        cheap = cheap[_stable_order(costs[cheap])]
         firsts, seconds = graph.edges.firsts[cheap], graph.edges.seconds[cheap]
         swap = sizes[firsts] > sizes[seconds]
         smalls, larges = np.where(swap, seconds, firsts), np.where(swap, firsts, seconds)
@@ -132,7 +136,7 @@ def merge(
         forest.number_sets(groups)
         graph = graph.grouped(groups)
         rounds.append(groups)
-    owners = np.arange(len(graph.nodes), dtype=np.uint32)
+    owners = np.arange(graph.n_nodes, dtype=np.uint32)
     for groups in reversed(rounds):
         owners = owners.take(groups)
     return graph, owners

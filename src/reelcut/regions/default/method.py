@@ -8,7 +8,7 @@ import numpy as np
 from reelcut.errors import ReelcutError
 from reelcut.regions.default.blocks import blocks_of
 from reelcut.regions.default.borders import enlarged, pixel_regions
-from reelcut.regions.default.frames import WORKING_PIXELS, cell_frames, fitted
+from reelcut.regions.default.frames import WORKING_PIXELS, cell_frames, scaled_to_area
 from reelcut.regions.default.specks import without_specks
 from reelcut.regions.default.windows import label_blocks
 from reelcut.regions.numbering import Numbering
@@ -25,7 +25,7 @@ def default_regions(
 ) -> Iterator[LabelledFrame]:
     """Label frames as they are read, in O(frames) time and constant memory."""
     source.require_one_size()
-    most = min(math.prod(fitted(source.size, WORKING_PIXELS)), MAX_REGIONS)
+    most = min(math.prod(scaled_to_area(source.size, WORKING_PIXELS)), MAX_REGIONS)
     if n_regions and n_regions > most:
         raise ReelcutError(
             f"n_regions is {n_regions:,}, but frames of {source.name} can hold at most {most:,}; "

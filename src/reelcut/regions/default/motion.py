@@ -8,21 +8,11 @@ import numpy as np
 from reelcut.arrays import Singles
 from reelcut.regions.default.camera import camera_shifts
 from reelcut.regions.default.cells import Cells
-from reelcut.regions.default.graph import Edges, sort_by_group, sum_by
+from reelcut.regions.default.graph import Edges, sort_by_group
+from reelcut.regions.default.settings import DEFAULTS, Settings
+from reelcut.regions.default.sums import Overlap, sum_by
 from reelcut.regions.flow import Flow
 from reelcut_kernels.regions.default import gradients, matching
-
-# Neighbours are bound by their border's length, falling off with this colour distance...
-BOND_COLOUR = 5.0
-# ...down to this share, so that a cell unlike all around it still has company.
-WEAKEST_BOND = 0.03
-# Colour units of mismatch that a pixel of bonded border is worth, per pixel of disagreement.
-BOND = 4.0
-# Likewise for a pixel's disagreement with the camera. It stops an object's flow from spreading
-# over a plain road or wall, where any motion would match.
-CAMERA_PULL = 0.5
-# Smoothness against brightness constancy in the sub-pixel step, and its sweeps.
-STIFFNESS, SWEEPS = 0.75, 4
 
 
 class Neighbour(NamedTuple):
@@ -39,6 +29,8 @@ class Motion(NamedTuple):
     """(cells, 2): pixels moved since the frame before, or zeros."""
     velocity: Singles
     """(cells, 2): pixels a frame, less the camera's motion."""
+    camera: Singles
+    """(cells, 2): the camera's, so that the two add up to the motion in the picture."""
     texture: Singles
     """How firmly the pixels fix the motion."""
     error: Singles
@@ -46,7 +38,11 @@ class Motion(NamedTuple):
 
 
 def cell_motion(
-    planes: Singles, cells: Cells, before: Neighbour | None, after: Neighbour | None
+    planes: Singles,
+    cells: Cells,
+    before: Neighbour | None,
+    after: Neighbour | None,
+    settings: Settings = DEFAULTS,
 ) -> Motion:
     """Measure the motion of a frame's cells against the frames on both sides. O(pixels)."""
     count = len(cells.sizes)
@@ -58,26 +54,33 @@ def cell_motion(
         sides.append((after.planes, _onward(cells.centres, after.flow)))
     still = np.zeros((count, 2), np.float32)
     if not sides:
-        return Motion(still, still, still[:, 0], still[:, 0])
+        return Motion(still, still, still, still[:, 0], still[:, 0])
 
-    mesh = _mesh(cells)
+    mesh = _mesh(cells, settings)
     (first, to_first), (last, to_last) = sides[0], sides[-1]
-    shifts, error = _sharpen((planes, first, last), cells, mesh, np.hstack([to_first, to_last]))
-    shifts, texture = _polish((planes, first, last), mesh, shifts)
-    own = shifts - camera_shifts(cells, shifts, curved=True)
-    velocity = (own[:, :2] * (-1 if before else 1) + own[:, 2:] * (1 if after else -1)) / 2
-    return Motion(-shifts[:, :2] if before else still, velocity, texture, error)
+    shifts, error = _sharpen(
+        (planes, first, last), cells, mesh, np.hstack([to_first, to_last]), settings
+    )
+    shifts, texture = _polish((planes, first, last), mesh, shifts, settings)
+    camera = camera_shifts(cells, shifts, curved=True, settings=settings)
+    signs = -1 if before else 1, 1 if after else -1
+
+    def per_frame(both: Singles) -> Singles:
+        return np.asarray((both[:, :2] * signs[0] + both[:, 2:] * signs[1]) / 2, np.float32)
+
+    flow = -shifts[:, :2] if before else still
+    return Motion(flow, per_frame(shifts - camera), per_frame(camera), texture, error)
 
 
-def flow_links(cells: Cells, flow: Singles, earlier: Cells) -> Edges:
+def flow_links(cells: Cells, flow: Singles, earlier: Cells) -> Edges[Overlap]:
     """From each cell to the cells of the frame before that its pixels came from, with counts."""
     height, width = cells.labels.shape
     firsts, seconds = np.empty((2, height * width), np.uint32)
-    counts = np.empty((height * width, 1), np.float32)
+    counts = np.empty(height * width, np.float32)
     found = matching.list_origins(
         cells.labels, np.rint(flow).astype(np.int32), earlier.labels, firsts, seconds, counts
     )
-    links = Edges(firsts[:found], seconds[:found], counts[:found])
+    links = Edges(firsts[:found], seconds[:found], Overlap(counts[:found]))
     return links.distinct(max(len(cells.sizes), len(earlier.sizes)))
 
 
@@ -91,13 +94,13 @@ def _onward(points: Singles, flow: Flow) -> Singles:
     return shifts
 
 
-def _mesh(cells: Cells) -> matching.Mesh:
+def _mesh(cells: Cells, settings: Settings) -> matching.Mesh:
     count, borders = len(cells.sizes), cells.borders
     pixel_starts, pixels = sort_by_group(cells.labels.ravel(), count)
     width = np.uint32(cells.labels.shape[1])
     ys = pixels // width
-    likeness = np.exp(-np.sqrt(borders.squared_distances(cells.colours)) / BOND_COLOUR)
-    bonds = np.tile(BOND * borders.sums[:, 0] * (WEAKEST_BOND + likeness), 2)
+    likeness = np.exp(-np.sqrt(borders.squared_distances(cells.colours)) / settings.bond_colour)
+    bonds = np.tile(settings.bond * borders.sums.length * (settings.weakest_bond + likeness), 2)
     starts, order = sort_by_group(np.concatenate([borders.firsts, borders.seconds]), count)
     neighbours = np.concatenate([borders.seconds, borders.firsts]).take(order)
     return matching.Mesh(
@@ -106,19 +109,28 @@ def _mesh(cells: Cells) -> matching.Mesh:
 
 
 def _sharpen(
-    frames: tuple[Singles, Singles, Singles], cells: Cells, mesh: matching.Mesh, shifts: Singles
+    frames: tuple[Singles, Singles, Singles],
+    cells: Cells,
+    mesh: matching.Mesh,
+    shifts: Singles,
+    settings: Settings,
 ) -> tuple[Singles, Singles]:
     """Undo the blur of dense flow across object edges. Returns shifts and their errors."""
     forward = np.arange(len(shifts), dtype=np.uint32)
-    choices = np.concatenate([shifts, camera_shifts(cells, shifts, curved=False)])
+    choices = np.concatenate(
+        [shifts, camera_shifts(cells, shifts, curved=False, settings=settings)]
+    )
     errors = np.full(len(shifts), -1, np.float32)
     order = np.concatenate([forward, forward[::-1]])
-    matching.adopt_shifts(frames, mesh, order, np.float32(CAMERA_PULL), choices, errors)
+    matching.adopt_shifts(frames, mesh, order, np.float32(settings.camera_pull), choices, errors)
     return choices[: len(shifts)], errors
 
 
 def _polish(
-    frames: tuple[Singles, Singles, Singles], mesh: matching.Mesh, shifts: Singles
+    frames: tuple[Singles, Singles, Singles],
+    mesh: matching.Mesh,
+    shifts: Singles,
+    settings: Settings,
 ) -> tuple[Singles, Singles]:
     """One gradient step towards each other frame. Returns shifts and each cell's texture."""
     light = frames[0][0]
@@ -130,5 +142,5 @@ def _polish(
     halves = [half.copy() for half in np.hsplit(shifts, 2)]
     for other, half in zip(frames[1:], halves, strict=True):
         gradients.brightness_equations(light, (across, down), other[0], mesh, half, equations)
-        gradients.relax(equations, mesh, np.float32(STIFFNESS), SWEEPS, half)
+        gradients.relax(equations, mesh, np.float32(settings.stiffness), settings.sweeps, half)
     return np.hstack(halves), equations[:, 0] + equations[:, 2]

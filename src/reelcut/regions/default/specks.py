@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.arrays import Singles, Unsigned
+from reelcut.arrays import Indices, Mask, Singles, Unsigned
 from reelcut.regions.default.blocks import PieceFrame
 from reelcut.regions.default.cells import absorb
-from reelcut.regions.default.graph import Edges, chain_edges, connect, sum_by
+from reelcut.regions.default.graph import Edges, chain_edges, connect
+from reelcut.regions.default.sums import Border, Sums, sum_by
 
 # A speck is a part smaller than this many cells, and than this share of its region's largest part.
 SPECK_CELLS, SPECK_SHARE = 3, 0.3
@@ -26,11 +27,11 @@ def without_specks(frames: Sequence[PieceFrame], owners: Sequence[Unsigned]) -> 
     )
     parts = connect(len(regions), *_inside(borders, regions)[:2])
     n_parts = int(parts.max()) + 1
-    cells = [
-        np.column_stack([f.cells.sizes, f.cells.colours * f.cells.sizes[:, None]]) for f in frames
-    ]
-    sums = sum_by(parts, np.concatenate(cells), n_parts)
-    sizes, homes, times = sums[:, 0], np.empty(n_parts, np.uint32), np.empty(n_parts, np.intp)
+    cell_sizes = np.concatenate([frame.cells.sizes for frame in frames])
+    cell_colours = np.concatenate([frame.cells.colours for frame in frames])
+    sizes = sum_by(parts, cell_sizes, n_parts)
+    colours = sum_by(parts, cell_colours * cell_sizes[:, None], n_parts) / sizes[:, None]
+    homes, times = np.empty(n_parts, np.uint32), np.empty(n_parts, np.intp)
     homes[parts], times[parts] = regions, np.repeat(range(len(frames)), counts)
 
     slices = np.unique(times << 32 | homes, return_inverse=True)[1]
@@ -43,12 +44,12 @@ def without_specks(frames: Sequence[PieceFrame], owners: Sequence[Unsigned]) -> 
     ]
     if links:
         is_speck &= ~_bridges(_inside(chain_edges(links).between(parts, n_parts), homes), is_speck)
-    groups = absorb(sums, _ways_out(borders.between(parts, n_parts), is_speck), is_speck)
+    groups = absorb(colours, _ways_out(borders.between(parts, n_parts), is_speck), is_speck)
     hosts = _greatest(groups, np.where(is_speck, sizes, np.inf))
     return np.split(homes[hosts][groups].take(parts), starts[1:-1])
 
 
-def _bridges(links: Edges, is_speck: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _bridges(links: Edges[Sums], is_speck: Mask) -> Mask:
     """The specks in chains that link parts which no other path links."""
     firsts, seconds, _ = links
     alike = is_speck[firsts] == is_speck[seconds]
@@ -59,7 +60,7 @@ def _bridges(links: Edges, is_speck: NDArray[np.bool_]) -> NDArray[np.bool_]:
     return np.asarray(degrees[clumps] > 1)
 
 
-def _ways_out(borders: Edges, is_speck: NDArray[np.bool_]) -> Edges:
+def _ways_out(borders: Edges[Border], is_speck: Mask) -> Edges[Border]:
     """Drop the borders between specks that can both join something larger."""
     firsts, seconds, _ = borders
     leads_out = is_speck[firsts] != is_speck[seconds]
@@ -68,10 +69,10 @@ def _ways_out(borders: Edges, is_speck: NDArray[np.bool_]) -> Edges:
     return borders.select(np.flatnonzero(leads_out | shut_in[firsts] | shut_in[seconds]))
 
 
-def _inside(edges: Edges, regions: Unsigned) -> Edges:
+def _inside(edges: Edges[Sums], regions: Unsigned) -> Edges[Sums]:
     return edges.select(np.flatnonzero(regions.take(edges.firsts) == regions.take(edges.seconds)))
 
 
-def _greatest(groups: NDArray[np.integer], values: Singles) -> NDArray[np.intp]:
+def _greatest(groups: NDArray[np.integer], values: Singles) -> Indices:
     """The item with the greatest value in each group, for groups from 0 with no gaps."""
     return np.lexsort((values, groups))[np.cumsum(np.bincount(groups)) - 1]

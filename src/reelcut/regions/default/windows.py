@@ -10,8 +10,8 @@ import numpy as np
 from reelcut.arrays import Indices, Singles, Unsigned
 from reelcut.regions.default import costs
 from reelcut.regions.default.blocks import Block, PieceFrame
-from reelcut.regions.default.costs import CONTACT, KEPT, PATH, PATH_SUMS
-from reelcut.regions.default.graph import Edges, Graph, chain_edges, connect, merge, sum_by
+from reelcut.regions.default.graph import Edges, Graph, chain_edges, connect, merge
+from reelcut.regions.default.sums import Region, chain_sums, each, sum_by
 
 # A clip of up to this many frames is one window. A longer one is solved a block further ahead.
 WINDOW_FRAMES = 50
@@ -22,7 +22,7 @@ FADING, REMEMBERED_FRAMES = 0.7, 60
 # With no count, merging stops at this cost.
 LIMIT = -1.6
 # Ending a settled region's id by merging it with another costs this much extra.
-LOYALTY = 0.5
+SWITCH_PENALTY = 0.5
 # A piece continues an earlier one for certain if this share of its seam is unchanged.
 STILL = 0.9
 # Past this degree of succession, a region carries on the id of the one that it follows.
@@ -34,7 +34,7 @@ PACE = 0.15
 class Past(NamedTuple):
     """The regions of the last settled frame."""
 
-    graph: Graph
+    graph: Graph[Region]
     ids: Indices
     regions: Unsigned
     """The node of each piece of the last settled block that reaches its end."""
@@ -93,7 +93,7 @@ class Window:
         ids = self._next_id + np.arange(int(regions.max()) + 1)
         self._next_id += len(ids)
         if self.past:  # Of settled regions that merge, the largest is assigned last and so wins.
-            for node in np.argsort(self.past.graph.nodes[:, 0], kind="stable"):
+            for node in np.argsort(self.past.graph.nodes.sizes, kind="stable"):
                 ids[regions[node]] = self.past.ids[node]
         settled, self.blocks = self.blocks[:n_blocks], self.blocks[n_blocks:]
         if self.blocks:
@@ -106,48 +106,47 @@ class Window:
         ]
         return Settled([frame for block in settled for frame in block.frames], owners, ids)
 
-    def _merged(self, graph: Graph, forced: Unsigned, *, whole_clip: bool) -> Unsigned:
+    def _merged(self, graph: Graph[Region], forced: Unsigned, *, whole_clip: bool) -> Unsigned:
         frame_pixels = self.blocks[0].frames[0].cells.labels.size
-        past_frames = costs.frame_sizes(self.past.graph.nodes).shape[1] if self.past else 0
+        past_frames = self.past.graph.nodes.areas.shape[1] if self.past else 0
 
-        def prices(graph: Graph) -> Singles:
+        def merge_costs(graph: Graph[Region]) -> Singles:
             plain = costs.region_costs(graph, frame_pixels)
             if not past_frames:
                 return plain
-            is_settled = costs.frame_sizes(graph.nodes)[:, past_frames - 1] > 0
-            plain[is_settled[graph.edges.firsts] & is_settled[graph.edges.seconds]] += LOYALTY
+            is_settled = graph.nodes.areas[:, past_frames - 1] > 0
+            plain[is_settled[graph.edges.firsts] & is_settled[graph.edges.seconds]] += (
+                SWITCH_PENALTY
+            )
             return plain
 
-        def excess(graph: Graph) -> int:
+        def excess(graph: Graph[Region]) -> int:
             if whole_clip or not self.n_regions:
-                return len(graph.nodes) - (self.n_regions or 1)
+                return graph.n_nodes - (self.n_regions or 1)
             return costs.merges_until(graph.nodes, self.n_regions, past_frames)
 
         limit = math.inf if self.n_regions else LIMIT - math.log(self.detail)
-        graph, regions = merge(graph.grouped(forced), prices, excess, pace=PACE, limit=limit)
+        graph, regions = merge(graph.grouped(forced), merge_costs, excess, pace=PACE, limit=limit)
         if not whole_clip:  # An object keeps its id however sharply it turns.
             _, lasting = merge(
-                graph, costs.succession_costs, lambda g: len(g.nodes), pace=PACE, limit=-SUCCESSOR
+                graph, costs.succession_costs, lambda g: g.n_nodes, pace=PACE, limit=-SUCCESSOR
             )
             regions = lasting.take(regions)
         return regions.take(forced)
 
 
-def _joined(past: Past | None, blocks: Sequence[Block]) -> tuple[Graph, list[int], Unsigned]:
+def _joined(
+    past: Past | None, blocks: Sequence[Block]
+) -> tuple[Graph[Region], list[int], Unsigned]:
     """One graph of the past's regions and the blocks' pieces, with their paths laid end to end.
 
     Also returns where each block's nodes start, and the groups that stillness forces.
     """
     graphs = [past.graph] if past else []
     graphs += [block.graph for block in blocks]
-    starts = np.cumsum([0] + [len(graph.nodes) for graph in graphs]).tolist()
-    columns = np.cumsum([PATH.start] + [graph.nodes[:, PATH].shape[1] for graph in graphs])
-    nodes, edges = np.zeros((starts[-1], columns[-1]), np.float32), []
-    for number, graph in enumerate(graphs):
-        start, stop = starts[number : number + 2]
-        nodes[start:stop, : PATH.start] = graph.nodes[:, : PATH.start]
-        nodes[start:stop, columns[number] : columns[number + 1]] = graph.nodes[:, PATH]
-        edges.append(graph.edges.shifted(start, start))
+    starts = np.cumsum([0] + [graph.n_nodes for graph in graphs]).tolist()
+    nodes, n_nodes = _end_to_end([graph.nodes for graph in graphs]), starts[-1]
+    edges = [graph.edges.shifted(at, at) for graph, at in zip(graphs, starts, strict=False)]
     starts = starts[len(graphs) - len(blocks) :]
     still = [edges[0].select(np.empty(0, np.intp))]
     for number, block in enumerate(blocks):
@@ -155,23 +154,45 @@ def _joined(past: Past | None, blocks: Sequence[Block]) -> tuple[Graph, list[int
             if past and not number:
                 seam = seam._replace(seconds=past.regions.take(seam.seconds))
             seam = seam.shifted(starts[number], starts[number - 1] if number else 0).distinct(
-                len(nodes)
+                n_nodes
             )
-            contact = sum_by(seam.firsts, seam.sums, len(nodes))[seam.firsts, CONTACT]
+            contact = sum_by(seam.firsts, seam.sums.links, n_nodes)[seam.firsts]
             edges.append(seam)
-            still.append(seam.select(np.flatnonzero(seam.sums[:, KEPT] >= STILL * contact)))
-    return Graph(nodes, chain_edges(edges)), starts, connect(len(nodes), *chain_edges(still)[:2])
+            still.append(seam.select(np.flatnonzero(seam.sums.unchanged >= STILL * contact)))
+    return Graph(nodes, chain_edges(edges)), starts, connect(n_nodes, *chain_edges(still)[:2])
 
 
-def _remember(settled: Graph, regions: Unsigned, ids: Indices, last_block: int) -> Past:
+def _end_to_end(parts: Sequence[Region]) -> Region:
+    """The nodes of consecutive spans of frames, over all those frames."""
+    stops = np.cumsum([part.areas.shape[1] for part in parts]).tolist()
+
+    def padded(paths: Singles, stop: int) -> Singles:
+        whole = np.zeros((*paths.shape[:-1], stops[-1]), np.float32)
+        whole[..., stop - paths.shape[-1] : stop] = paths
+        return whole
+
+    return chain_sums(
+        [
+            part._replace(areas=padded(part.areas, stop), velocities=padded(part.velocities, stop))
+            for part, stop in zip(parts, stops, strict=True)
+        ]
+    )
+
+
+def _remember(settled: Graph[Region], regions: Unsigned, ids: Indices, last_block: int) -> Past:
     """Sum what is settled by region, keep the regions still in view, and let it fade."""
     nodes, edges = settled.grouped(regions)
-    alive = costs.frame_sizes(nodes)[:, -1] > 0
+    alive = nodes.areas[:, -1] > 0
     numbers = (np.cumsum(alive) - 1).clip(0).astype(np.uint32)
     edges = edges.select(np.flatnonzero(alive[edges.firsts] & alive[edges.seconds]))
-    recent = nodes[:, PATH][:, -REMEMBERED_FRAMES * PATH_SUMS :]
-    nodes = np.hstack([nodes[:, : PATH.start], recent])[alive] * FADING
+    recent = np.s_[..., -REMEMBERED_FRAMES:]
+    nodes = nodes._replace(areas=nodes.areas[recent], velocities=nodes.velocities[recent])
+    nodes = each(lambda field: field[alive] * FADING, nodes)
     # The floor keeps a border that is long gone from fading to nothing, whose logarithm is NaN.
-    edges = edges.select(np.flatnonzero(edges.sums[:, CONTACT] > 0.1))
-    edges = Edges(numbers[edges.firsts], numbers[edges.seconds], edges.sums * FADING)
+    edges = edges.select(np.flatnonzero(edges.sums.links > 0.1))
+    edges = Edges(
+        numbers[edges.firsts],
+        numbers[edges.seconds],
+        each(lambda field: field * FADING, edges.sums),
+    )
     return Past(Graph(nodes, edges), ids[: len(alive)][alive], numbers[regions[last_block:]])
