@@ -147,10 +147,10 @@ def test_any_file_name(videos, tmp_path, monkeypatch, name):
     assert read(name)[1].n_frames == 70
 
 
-def test_draft_thumbnails_are_close_to_exact_ones(tmp_path):
+def test_rough_thumbnails_are_close_to_exact_ones(tmp_path):
     source = open_frames(write_video(tmp_path / "large.mp4", shots((4,), (480, 854))))
-    exact, draft = ([f.image((18, 32)) for f in source.frames(draft=d)] for d in (False, True))
-    assert error_from(np.array(draft), np.array(exact)) < 2.5
+    exact, rough = ([f.image((18, 32)) for f in source.frames(rough=d)] for d in (False, True))
+    assert error_from(np.array(rough), np.array(exact)) < 2.5
 
 
 SEEKABLE = ["h264.mkv", "h264.avi", "h264.flv", "hevc.mkv", "vp9.webm", "mjpeg.avi", "stream.mp4"]

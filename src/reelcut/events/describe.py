@@ -51,7 +51,7 @@ def describe(source: FrameSource, features: FrameFeatures = None) -> Description
     """
     semantic = None if features is None else SemanticFeatures(features, source.size)
     shots, values = ShotChanges(), bytearray()
-    for frame in source.frames(draft=semantic is None):
+    for frame in source.frames(rough=semantic is None):
         thumbnail = Thumbnail(frame.image(THUMBNAIL_SIZE))
         shots.push(thumbnail)
         if semantic:

@@ -63,7 +63,7 @@ def encode_clips(excerpts: Excerpts) -> list[str]:
 def _frames(excerpts: Excerpts, origin: float | None) -> Iterator[VideoFrame]:
     """The very frames that were segmented, found by their times."""
     path, times = excerpts.path, excerpts.times
-    decoder = Decoder(path, float(1 / excerpts.rate), origin, draft=False)
+    decoder = Decoder(path, float(1 / excerpts.rate), origin, rough=False)
     decoder.wanted = float(times[0])
     decoded = (item for item in decoder if item.time >= decoder.wanted - INSTANT)
     for time in times[:-1]:

@@ -18,7 +18,7 @@ from reelcut.media.container import Loss, Packet, format_of, open_video, read_pa
 from reelcut.media.soundness import MISSING, sound_frames
 
 _MAX_HELD_BYTES = 64 << 20  # Of packets that wait in case a later key frame makes them needless.
-_DRAFT_PIXELS = 640 * 360  # Below this, blocks would show in a thumbnail and little is saved.
+_ROUGH_PIXELS = 640 * 360  # Below this, blocks would show in a thumbnail and little is saved.
 
 
 class Decoded(NamedTuple):
@@ -42,15 +42,15 @@ class Decoder:
 
     It never seeks, since seeking is inexact in some containers. It reads every packet, which is
     cheap, and decodes from the last key frame before the wanted time, so some earlier frames come
-    out too. `draft` skips deblocking. `sparse` skips more, but loses count of the frames.
+    out too. `rough` skips deblocking. `sparse` skips more, but loses count of the frames.
     """
 
     def __init__(
-        self, path: Path, step: float, origin: float | None, *, draft: bool, sparse: bool = False
+        self, path: Path, step: float, origin: float | None, *, rough: bool, sparse: bool = False
     ) -> None:
         self.wanted = 0.0
         self.clock = Clock(step, origin)
-        self._path, self._draft, self._sparse = path, draft, sparse
+        self._path, self._rough, self._sparse = path, rough, sparse
         self._count = 0
         self._entry: float | None = None  # A key frame that was jumped to and is yet to come out.
 
@@ -97,7 +97,7 @@ class Decoder:
         # and when strict it also refuses sound files that were cut without re-encoding.
         if codec.name != "h264":
             options["err_detect"] = "explode"
-        if self._draft and codec.width * codec.height > _DRAFT_PIXELS:
+        if self._rough and codec.width * codec.height > _ROUGH_PIXELS:
             options["skip_loop_filter"] = "all"
         codec.options = options
 

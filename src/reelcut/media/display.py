@@ -14,9 +14,9 @@ from reelcut.arrays import Image, Size
 from reelcut.errors import ReelcutError
 from reelcut.images import resized
 
-# A draft thumbnail averages this many samples for each of its pixels. Averaging all of a 1080p
+# A rough thumbnail averages this many samples for each of its pixels. Averaging all of a 1080p
 # frame would cost 40% as much as decoding it, and the cost is mostly in the rows.
-_DRAFT_ROWS, _DRAFT_COLUMNS = 2, 4
+_ROUGH_ROWS, _ROUGH_COLUMNS = 2, 4
 _BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]]
 )
@@ -38,11 +38,11 @@ class Display:
         size = first.height, max(1, round(first.width * (pixel_aspect or 1)))
         self.size: Size = size[::-1] if self._transposed else size
 
-    def image(self, frame: VideoFrame, size: Size, *, draft: bool = False) -> Image:
+    def image(self, frame: VideoFrame, size: Size, *, rough: bool = False) -> Image:
         """The frame as RGB of the given displayed size."""
         height, width = size[::-1] if self._transposed else size
-        samples = height * _DRAFT_ROWS, width * _DRAFT_COLUMNS
-        if draft and min(frame.height / height, frame.width / width) >= 2 * _DRAFT_COLUMNS:
+        samples = height * _ROUGH_ROWS, width * _ROUGH_COLUMNS
+        if rough and min(frame.height / height, frame.width / width) >= 2 * _ROUGH_COLUMNS:
             image = resized(self._rgb(frame, samples, Interpolation.POINT), (height, width))
         else:
             # By default FFmpeg gives each pair of pixels one colour, which a small picture shows.

@@ -38,7 +38,7 @@ def may_restart(container: InputContainer) -> bool:
 
 def origin_of(path: Path, rate: Fraction) -> float | None:
     """The stamp, in seconds, that the first frame has in the file."""
-    probe = Decoder(path, float(1 / rate), None, draft=False)
+    probe = Decoder(path, float(1 / rate), None, rough=False)
     next(iter(probe), None)
     return probe.clock.origin
 

@@ -55,13 +55,13 @@ class FrameSource(ABC):
         """What the last complete pass of `frames` read."""
         return self._timeline
 
-    def frames(self, *, draft: bool = False) -> Iterator[Frame]:
-        """Yield the selected frames. `draft` allows faster decoding that is fit for thumbnails."""
+    def frames(self, *, rough: bool = False) -> Iterator[Frame]:
+        """Yield the selected frames. `rough` allows faster decoding that is fit for thumbnails."""
         check_length(self.expected_frames or 0, self.name)
         times, entries = array("d"), array("q")
         count, first, end, damage = 0, 0, 0.0, None
         try:
-            for frame in track(self._read(draft), Path(self.name).name, self.expected_frames):
+            for frame in track(self._read(rough), Path(self.name).name, self.expected_frames):
                 if count == 0:
                     first = frame.index
                 if frame.time is not None:
@@ -109,7 +109,7 @@ class FrameSource(ABC):
         """
 
     @abstractmethod
-    def _read(self, draft: bool) -> Iterator[Frame]:
+    def _read(self, rough: bool) -> Iterator[Frame]:
         """Yield the selected frames, and raise `DamagedError` where they cannot go on."""
 
     def _annotate(self, timeline: Timeline) -> Timeline:

@@ -50,8 +50,8 @@ class TiffFrames(StackFrames):
             count = math.prod(stacked)
         super().__init__(self._page, count, selection, path)
 
-    def _read(self, draft: bool) -> Iterator[Frame]:
-        for frame in super()._read(draft):
+    def _read(self, rough: bool) -> Iterator[Frame]:
+        for frame in super()._read(rough):
             if self.selection.partial:
                 self._page(frame.index)  # Fail here, where the frames before can still be kept.
             yield frame

@@ -45,7 +45,7 @@ class VideoFrames(FrameSource):
         start, end = selection.span
         self.expected_frames = max(round((min(seconds, end) - start) * average), 0) or None
 
-        probe = Decoder(path, self._step, None, draft=False)
+        probe = Decoder(path, self._step, None, rough=False)
         first = next(iter(probe), None)
         if first is None:
             raise DamagedError(f"{path} is empty or damaged at 00:00:00.00: no frame can be read")
@@ -60,8 +60,8 @@ class VideoFrames(FrameSource):
         if timeline.times is None:
             raise ReelcutError(f"this result was not made from {self.name}")
         step = float(1 / timeline.rate) if timeline.rate else self._step
-        draft = size is not None and 4 * max(size) <= max(self.size)
-        decoder = Decoder(self._file, step, self._origin, draft=draft, sparse=True)
+        rough = size is not None and 4 * max(size) <= max(self.size)
+        decoder = Decoder(self._file, step, self._origin, rough=rough, sparse=True)
         frames, current = iter(decoder), None
         for index in indices:
             decoder.wanted = float(timeline.times[index])
@@ -71,16 +71,16 @@ class VideoFrames(FrameSource):
                     raise ReelcutError(f"{self.name} has changed: frame {index} is gone")
             yield self._display.image(current.frame, size or self.size)
 
-    def _read(self, draft: bool) -> Iterator[Frame]:
+    def _read(self, rough: bool) -> Iterator[Frame]:
         start, end = self.selection.span
-        decoder = Decoder(self._file, self._step, self._origin, draft=draft)
+        decoder = Decoder(self._file, self._step, self._origin, rough=rough)
         decoder.wanted = self.selection.start or 0.0
         try:
             for number, time, duration, frame in decoder:
                 if time >= end:
                     return
                 if time >= start:
-                    image = partial(self._display.image, frame, draft=draft)
+                    image = partial(self._display.image, frame, rough=rough)
                     yield Frame(number, time, image, duration, frame.key_frame)
         except DamagedError:
             if decoder.clock.end < end:

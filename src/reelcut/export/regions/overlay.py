@@ -61,8 +61,8 @@ class Tapped(FrameSource):
     def timeline(self) -> Timeline:
         return self._source.timeline
 
-    def frames(self, *, draft: bool = False) -> Iterator[Frame]:
-        return self._read(draft)
+    def frames(self, *, rough: bool = False) -> Iterator[Frame]:
+        return self._read(rough)
 
     def require_one_size(self) -> None:
         self._source.require_one_size()
@@ -72,10 +72,10 @@ class Tapped(FrameSource):
     ) -> Iterator[Image]:
         return self._source.images_at(timeline, indices, size)
 
-    def _read(self, draft: bool) -> Iterator[Frame]:
+    def _read(self, rough: bool) -> Iterator[Frame]:
         self.waiting.clear()
         size, start = fitted(self.size, self._longest), None
-        for index, frame in enumerate(self._source.frames(draft=draft)):
+        for index, frame in enumerate(self._source.frames(rough=rough)):
             image = cache(frame.image)
             # Capture times, with no rate, would make a video as long as the day that was shot.
             if self.rate is None or frame.time is None:
