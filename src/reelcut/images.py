@@ -1,9 +1,25 @@
-"""Sizes of pictures, and resizing them."""
+"""Pictures at other sizes, and in less memory."""
 
 import cv2
 import numpy as np
 
-from reelcut.arrays import Image, Size
+from reelcut.arrays import Bytes, Image, Size
+
+
+class PackedImage:
+    """A picture as BT.601 4:2:0, in half the memory of RGB. An odd side repeats its edge."""
+
+    def __init__(self, image: Image) -> None:
+        self.size: Size = image.shape[0], image.shape[1]
+        even = cv2.copyMakeBorder(
+            image, 0, self.size[0] % 2, 0, self.size[1] % 2, cv2.BORDER_REPLICATE
+        )
+        self.planes: Bytes = np.asarray(cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420), np.uint8)
+
+    def image(self) -> Image:
+        """The picture, with its chroma at half size."""
+        even = cv2.cvtColor(self.planes, cv2.COLOR_YUV2RGB_I420)
+        return np.ascontiguousarray(even[: self.size[0], : self.size[1]], np.uint8)
 
 
 def fitted(size: Size, longest: int) -> Size:

@@ -5,8 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
+from reelcut.arrays import Doubles, Indices, Size
 
 Kind = Literal["video", "photos", "frames", "features"]
 
@@ -23,20 +22,30 @@ class Timeline:
     kind: Kind = "features"
     path: Path | None = None
     first_frame: int = 0
-    times: NDArray[np.float64] | None = None
+    times: Doubles | None = None
     """Seconds, (n_frames + 1,): the start of each frame, then the end of the last."""
     rate: Fraction | None = None
     """Nominal frames a second. `times` is the truth where the rate varies."""
-    size: tuple[int, int] | None = None
+    size: Size | None = None
     """Displayed height and width."""
     names: tuple[str, ...] | None = None
     """Each photo's file name, or each table row's label."""
     captured: tuple[str, ...] | None = None
     """Each photo's capture time in ISO 8601, where all have one."""
-    entries: NDArray[np.int64] | None = None
+    entries: Indices | None = None
     """The frames at which decoding a video can start."""
     damage: str | None = None
     """Why reading stopped early, if `partial=True` let it."""
+    crop: tuple[int, int, int, int] | None = None
+    """Left, top, right and bottom of the part of the picture that was read. `size` is its own."""
+    columns: tuple[str, ...] | None = None
+    """The table's columns that were features: headings, or positions from 1 where it has none."""
+    time_column: str | None = None
+    """The column that gave the times."""
+    n_missing: int = 0
+    """How many values were missing, and were bridged."""
+    skipped_lines: tuple[int, ...] = ()
+    """A text table's lines, from 1, that are neither headings nor frames: titles, units, totals."""
 
     @property
     def partial(self) -> bool:
