@@ -90,7 +90,7 @@ def _spread(frames: Sequence[CellFrame], edges: Edges[Contact], colour_gaps: Sin
     for _ in range(SPREAD_ROUNDS):
         sums = held.copy()
         graphs.add_neighbours(edges.firsts, edges.seconds, weights, velocities, sums)
-        velocities = sums / totals
+        velocities = np.divide(sums, totals, out=sums)
     return np.asarray(velocities)
 
 
