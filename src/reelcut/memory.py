@@ -1,20 +1,31 @@
 """How much more memory this process can take."""
 
 import contextlib
-from pathlib import Path
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
 
 import psutil
 
 CGROUP = Path("/sys/fs/cgroup")
-# A container's limit in version 2 and in version 1 of Linux control groups.
-_LIMIT_FILES = ("memory.max", "memory/memory.limit_in_bytes")
+MEMBERSHIP = Path("/proc/self/cgroup")
+# The folder and file of a limit in versions 2 and 1 of control groups, by their controller's name.
+_LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}
 
 
 def free_memory_bytes() -> int:
-    """The machine's available memory, or what a container's limit leaves if that is less."""
+    """The machine's available memory, or less under a container's, Slurm's or systemd's limit."""
     free = int(psutil.virtual_memory().available)
-    for name in _LIMIT_FILES:
+    for file in _limit_files():
         with contextlib.suppress(OSError, ValueError):  # No such file, or the word "max".
-            limit = int((CGROUP / name).read_text())
-            free = min(free, limit - psutil.Process().memory_info().rss)
+            free = min(free, int(file.read_text()) - psutil.Process().memory_info().rss)
     return max(free, 0)
+
+
+def _limit_files() -> Iterator[Path]:
+    """A limit on any group above this process's own binds it too."""
+    for line in MEMBERSHIP.read_text().splitlines() if MEMBERSHIP.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        own = PurePosixPath(group.lstrip("/"))
+        for name in _LIMIT_FILES.keys() & controllers.split(","):
+            for place in (own, *own.parents):
+                yield CGROUP / controllers / place / _LIMIT_FILES[name]
