@@ -3,17 +3,35 @@
 import contextlib
 import functools
 import hashlib
+import pickle
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Enough for sums to vectorise. NaN and infinity keep their meaning.
 _REORDER_FLAGS = {"reassoc", "contract", "arcp", "nsz"}
 _ROOT = Path(__file__).parent
+
+
+class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+    """A cache whose faults cost only a compilation. A crash or a full disk leaves empty files."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, result: object) -> None:
+        with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+            super().save_overload(signature, result)
 
 
 def kernel(*, fastmath: bool = False, inline: bool = False) -> Callable[[Function], Function]:
@@ -38,7 +56,7 @@ def kernel(*, fastmath: bool = False, inline: bool = False) -> Callable[[Functio
         )
         if not numba.config.DISABLE_JIT:
             with contextlib.suppress(RuntimeError):  # Nowhere to write: compile in each process.
-                compiled.enable_caching()
+                compiled._cache = _ForgivingCache(function)
         return cast("Function", compiled)
 
     return decorate
