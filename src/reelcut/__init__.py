@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from reelcut import metrics as metrics
     from reelcut.errors import DamagedError as DamagedError
+    from reelcut.errors import DamageWarning as DamageWarning
     from reelcut.errors import ReelcutError as ReelcutError
     from reelcut.events.options import PaperEvents as PaperEvents
     from reelcut.events.result import Events as Events
@@ -26,6 +27,7 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that a program pays only for what it calls.
 _HOMES = {
+    "DamageWarning": "errors",
     "DamagedError": "errors",
     "Events": "events.result",
     "PaperEvents": "events.options",

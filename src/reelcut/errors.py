@@ -14,6 +14,10 @@ class DamagedError(ReelcutError):
     """A source that can be read only in part."""
 
 
+class DamageWarning(UserWarning):
+    """A video was read to its end, but stretches of it are damaged."""
+
+
 def check_count(name: str, value: object, least: int = 1) -> None:
     """Refuse anything but a whole number of at least `least`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:

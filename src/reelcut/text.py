@@ -12,6 +12,14 @@ def clock(seconds: float) -> str:
     return f"{minutes // 60:02d}:{minutes % 60:02d}:{milliseconds / 1000:06.3f}"
 
 
+def parse_time(text: str) -> float:
+    """Seconds, from 90, 4s, 1:30 or 0:01:30.5. Anything else is a `ValueError`."""
+    if not re.fullmatch(r"(\d+:){0,2}(\d+\.?\d*|\.\d+)s?", text):
+        raise ValueError(f"{text!r} is not a time; write 90, 1:30 or 0:01:30.5")
+    parts = reversed(text.removesuffix("s").split(":"))
+    return sum(float(part) * 60.0**place for place, part in enumerate(parts))
+
+
 def counted(count: int, noun: str) -> str:
     """Such as "1 event" or "2,000 frames"."""
     return f"{count:,} {noun}{'s' * (count != 1)}"

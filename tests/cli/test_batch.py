@@ -1,3 +1,4 @@
+import hashlib
 import os
 import signal
 import subprocess
@@ -12,8 +13,9 @@ from hypothesis import strategies as st
 from reelcut import ReelcutError, load_events
 from reelcut.cli.batch import distinct_names
 from reelcut.cli.task import Output, Task
-from reelcut.cli.workers import on_this_machine
-from tests.cli.running import COMMAND, call, spawn
+from reelcut.cli.workers import outcomes_of
+from reelcut.export.records import read_record
+from tests.cli.running import COMMAND, FatalJob, call, spawn
 from tests.media import shots, write_video
 
 
@@ -61,7 +63,7 @@ def test_a_rerun_skips_what_is_done(command, more, names):
 
 def test_one_input_s_output_never_replaces_another_input():
     Path("a/clip.mp4.csv").write_text("1\n2\n")
-    with pytest.raises(ReelcutError, match="is an input"):
+    with pytest.raises(ReelcutError, match="holds the input"):
         call("events", "a/clip.mp4", "a/clip.mp4.csv", "--out-dir", "a", "-o", "csv", "--force")
 
 
@@ -74,15 +76,24 @@ def test_names_never_collide(paths):
 
 
 def test_an_input_that_kills_its_process_fails_alone():
-    def work(task):
-        if task.source == "bad.mp4":
-            os.kill(os.getpid(), signal.SIGKILL)
-        return ""
+    names = ["a/clip.mp4", "bad.mp4", "b/clip.mp4", "c.mp4", "d.mp4"]
+    job = FatalJob(reading={}, detail=1)
+    tasks = [Task(job, name, [Output("file", "x.json")], False) for name in names]
+    outcomes = sorted(outcome[:2] for outcome in outcomes_of(tasks, 2, None))
+    assert outcomes == [(name, "failed" if name == "bad.mp4" else "done") for name in sorted(names)]
 
-    names = ["a/clip.mp4", "bad.mp4", "b/clip.mp4"]
-    tasks = [Task(work, name, [Output("file", "x.json")], {}, False) for name in names]
-    statuses = {outcome.source: outcome.status for outcome in on_this_machine(tasks, 2)}
-    assert statuses == {"a/clip.mp4": "done", "bad.mp4": "failed", "b/clip.mp4": "done"}
+
+@pytest.mark.parametrize(
+    ("command", "name", "options"),
+    [
+        ("events -o csv -n 2", "clip.mp4.csv", {"n_events": 2, "detail": 1.0, "partial": False}),
+        ("regions --end 0.2", "clip.mp4.tif", {"end": 0.2, "detail": 1.0, "partial": False}),
+    ],
+)
+def test_records_are_those_of_the_first_release(command, name, options):
+    call(*command.split(), "a/clip.mp4", "--out-dir", "out")
+    digest = hashlib.sha256(Path("a/clip.mp4").read_bytes()).hexdigest()
+    assert read_record(f"out/{name}") == {"input": digest, "options": options}
 
 
 def test_a_cluster_finishes_though_a_worker_is_killed():

@@ -5,47 +5,46 @@ import os
 import secrets
 import shutil
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import click
 
 from reelcut.cli.messages import complain
-from reelcut.cli.task import Output, Task
-from reelcut.cli.workers import on_cluster, on_this_machine
-from reelcut.errors import ReelcutError
+from reelcut.cli.task import Job, Output, Task
+from reelcut.cli.workers import outcomes_of
+from reelcut.export.files import DRAFT_PREFIX, check_spared
 from reelcut.progress import track
 
 
-def run(
-    work: Callable[[Task], str],
-    outputs: list[Output],
-    *,
-    inputs: Sequence[str],
-    out_dir: str | None,
-    jobs: int,
-    scheduler: str | None,
-    force: bool,
-    **options: Any,
-) -> int:
-    """Do `work` for each input, and return the exit status."""
+class Batch(NamedTuple):
+    """The inputs, and where and how they are run."""
+
+    inputs: Sequence[str]
+    out_dir: str | None
+    jobs: int
+    scheduler: str | None
+    force: bool
+
+
+def run(job: Job, outputs: list[Output], batch: Batch) -> int:
+    """Do `job` for each input, and return the exit status."""
+    inputs, out_dir, jobs, scheduler, force = batch
     if out_dir is None:
         if len(inputs) > 1 or scheduler:
             raise click.UsageError("several inputs, or --scheduler, need --out-dir")
-        click.echo(work(Task(work, inputs[0], outputs, options, force)))
+        click.echo(Task(job, inputs[0], outputs, force).run())
         return 0
-    from reelcut.export.files import DRAFT_PREFIX
-
     sources = list(dict.fromkeys(Path(os.path.abspath(source)) for source in inputs))  # noqa: PTH100
     folder, prefix = Path(out_dir).absolute(), f"{DRAFT_PREFIX.get()}{secrets.token_hex(4)}-"
     tasks = [
-        Task(work, str(source), _placed(outputs, folder, name), options, force, prefix)
+        Task(job, str(source), _placed(outputs, folder, name), force, prefix)
         for source, name in zip(sources, distinct_names(sources), strict=True)
     ]
-    _check_spared(sources, tasks)
+    check_spared(sources, [path for task in tasks for _, path in task.outputs])
     folder.mkdir(parents=True, exist_ok=True)
-    outcomes = on_cluster(tasks, scheduler) if scheduler else on_this_machine(tasks, jobs)
+    outcomes = outcomes_of(tasks, jobs, scheduler)
     counts: Counter[str] = Counter()
     try:
         for source, status, message in track(outcomes, "inputs", len(tasks), "inputs"):
@@ -84,16 +83,3 @@ def _placed(outputs: list[Output], folder: Path, name: str) -> list[Output]:
                 f"with --out-dir, name an output without a folder, unlike {path}"
             )
     return [Output(kind, f"{folder}{os.sep}{name}.{path.lstrip('.')}") for kind, path in outputs]
-
-
-def _check_spared(sources: Sequence[Path], tasks: Sequence[Task]) -> None:
-    """Refuse to write one input's output over another input."""
-    real = [Path(os.path.realpath(source)) for source in sources]
-    held = {place for source in real for place in (source, *source.parents)}
-    for task in tasks:
-        for _, path in task.outputs:
-            if Path(os.path.realpath(path)) in held:
-                raise ReelcutError(
-                    f"{path} is an input, or holds one, and would be overwritten; "
-                    "choose another --out-dir"
-                )

@@ -38,7 +38,6 @@ def demo(folder: Path, force: bool) -> None:
             draft.path.write_text(CREDITS, encoding="utf-8")
     with together():
         events = segment_events(clip)
-        click.echo(events_table(events))
         for name in ("events.json", "events.html"):
             save_events(events, folder / name, force=force)
         saved = save_regions(
@@ -48,6 +47,6 @@ def demo(folder: Path, force: bool) -> None:
             report=folder / "regions.html",
             force=force,
         )
-    click.echo(f"{saved.n_regions} regions\n")
+    click.echo(f"{events_table(events)}\n{saved.n_regions} regions\n")
     for name, meaning in _FILES.items():
         click.echo(f"{folder}/{name:<13} {meaning}")

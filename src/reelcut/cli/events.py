@@ -1,22 +1,24 @@
 """`reelcut events`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from reelcut.cli.batch import run
+from reelcut.cli.batch import Batch, run
 from reelcut.cli.messages import announce_compiling, complain
 from reelcut.cli.shared_options import BATCH_HELP, paper_settings, shared_options
-from reelcut.cli.task import Output, Task
+from reelcut.cli.task import Job, Output, Task
 from reelcut.errors import ReelcutError
 from reelcut.events.options import PaperEvents
+from reelcut.export.records import Record
 
 if TYPE_CHECKING:
     from reelcut.events.result import Events
     from reelcut.sources.opening import Source
+    from reelcut.sources.selection import ReadOptions
 
-_PAPER = ("half_patch", "n_components", "n_nonlocal_components", "window", "local")
 _FOLDERS = ("key_frames", "split", "split_copy")
 
 
@@ -37,7 +39,12 @@ _FOLDERS = ("key_frames", "split", "split_copy")
 @click.option(
     "--features", metavar="MODEL", help="Describe frames with a timm model or its folder."
 )
-@click.option("--columns", metavar="A,B", help="A table's features, by heading or position from 1.")
+@click.option(
+    "--columns",
+    type=lambda text: text.split(","),
+    metavar="A,B",
+    help="A table's features, by heading or position from 1.",
+)
 @shared_options
 @click.option("--method", type=click.Choice(["paper"]), help="Run the published method.")
 @click.option("--half-patch", type=int, help="Paper: neighbours on each side (M).")
@@ -51,12 +58,20 @@ _FOLDERS = ("key_frames", "split", "split_copy")
 @click.option("--window", type=int, help="Paper: compare frames within this window only (N).")
 @click.option("--local", is_flag=True, default=None, help="Paper: run its local baseline.")
 def events(
+    batch: Batch,
+    reading: "ReadOptions",
+    n_events: int | None,
+    detail: float,
+    min_frames: int | None,
+    min_seconds: float | None,
+    features: str | None,
+    method: str | None,
     output: tuple[str, ...],
     report: str | None,
     key_frames: str | None,
     split: str | None,
     copy: bool,
-    **given: Any,
+    **paper: int | None,
 ) -> int:
     """Cut a video, photo folder or feature table into events.
 
@@ -66,76 +81,98 @@ def events(
         raise click.UsageError("--copy goes with --split")
     if report is not None and not report.lower().endswith("html"):
         raise click.UsageError("--report writes an .html file")
-    settings = paper_settings(given, _PAPER)
-    given["method"] = given["method"] and PaperEvents(**settings)
-    if given["columns"] is not None:
-        given["columns"] = given["columns"].split(",")
-    if given["features"] and Path(given["features"]).is_dir():
-        given["features"] = str(Path(given["features"]).absolute())
-    files = output or (("json",) if given["out_dir"] else ())
+    settings = paper_settings(method, paper)
+    if features and Path(features).is_dir():
+        features = str(Path(features).absolute())
+    job = EventsJob(
+        reading=reading,
+        detail=detail,
+        n_events=n_events,
+        min_frames=min_frames,
+        min_seconds=min_seconds,
+        features=features,
+        method=PaperEvents(**settings) if method else None,
+    )
+    files = output or (("json",) if batch.out_dir else ())
     named = [
         *(("file", name) for name in (*files, report)),
         ("key_frames", key_frames),
         ("split_copy" if copy else "split", split),
     ]
-    return run(_work, [Output(kind, name) for kind, name in named if name is not None], **given)
+    return run(job, [Output(kind, name) for kind, name in named if name is not None], batch)
 
 
-def _work(task: Task) -> str:
-    from reelcut.export.events.formats import check_events_file, events_table, save_events
-    from reelcut.export.events.key_frames import save_key_frames
-    from reelcut.export.events.split import split_events
-    from reelcut.export.files import check_outputs, together
+@dataclass(frozen=True, kw_only=True)
+class EventsJob(Job):
+    n_events: int | None
+    min_frames: int | None
+    min_seconds: float | None
+    features: str | None
+    method: PaperEvents | None
 
-    files = [path for kind, path in task.outputs if kind not in _FOLDERS]
-    folders = [path for kind, path in task.outputs if kind in _FOLDERS]
-    for path in files:
-        check_events_file(path)
-    check_outputs(files, folders=folders, inputs=[task.source], force=task.force)
-    is_saved = task.source.lower().endswith(".json")
-    found, source = (_load(task), None) if is_saved else _segment(task)
-    notes = []
-    with together([task.source]):
+    def options(self, kind: str | None = None) -> Record:
+        return super().options(kind) | ({"copy": True} if kind == "split_copy" else {})
+
+    def run(self, task: Task) -> str:
+        from reelcut.export.events.formats import check_events_file, events_table, save_events
+        from reelcut.export.events.key_frames import save_key_frames
+        from reelcut.export.events.split import split_events
+        from reelcut.export.files import check_outputs, together
+
+        files = [path for kind, path in task.outputs if kind not in _FOLDERS]
+        folders = [path for kind, path in task.outputs if kind in _FOLDERS]
+        for path in files:
+            check_events_file(path)
+        check_outputs(files, folders=folders, inputs=[task.source], force=task.force)
+        is_saved = task.source.lower().endswith(".json")
+        found, source = (self._load(task), None) if is_saved else self._segment(task)
+        notes = []
+        with together([task.source]):
+            for kind, path in task.outputs:
+                how: dict[str, Any] = {"force": task.force, "record": task.record(kind)}
+                if kind == "file":
+                    save_events(found, path, source=source, **how)
+                elif kind == "key_frames":
+                    save_key_frames(found, path, source=source, **how)
+                else:
+                    notes = split_events(found, path, copy=kind == "split_copy", **how)
+        for note in notes:
+            complain(f"{task.source}: {note}")
+        return events_table(found)
+
+    def _segment(self, task: Task) -> tuple["Events", "Source"]:
+        from reelcut.export.events.formats import check_events_file
+        from reelcut.export.events.key_frames import check_key_frames
+        from reelcut.export.events.split import check_split
+        from reelcut.sources.opening import open_source
+
+        source = open_source(task.source, **self.reading)
         for kind, path in task.outputs:
-            how: dict[str, Any] = {"force": task.force, "record": task.record(kind)}
             if kind == "file":
-                save_events(found, path, source=source, **how)
-            elif kind == "key_frames":
-                save_key_frames(found, path, source=source, **how)
+                check_events_file(path, source)
             else:
-                notes = split_events(found, path, copy=kind == "split_copy", **how)
-    for note in notes:
-        complain(f"{task.source}: {note}")
-    return events_table(found)
+                (check_key_frames if kind == "key_frames" else check_split)(source)
+        announce_compiling()
+        from reelcut.events.segment import segment_events
 
+        found = segment_events(
+            source,
+            n_events=self.n_events,
+            method=self.method,
+            detail=self.detail,
+            min_frames=self.min_frames,
+            min_seconds=self.min_seconds,
+            features=self.features,
+        )
+        return found, source
 
-def _segment(task: Task) -> tuple["Events", "Source"]:
-    from reelcut.export.events.formats import check_events_file
-    from reelcut.export.events.key_frames import check_key_frames
-    from reelcut.export.events.split import check_split
-    from reelcut.sources.opening import ReadOptions, open_source
+    def _load(self, task: Task) -> "Events":
+        from reelcut.export.events.formats import load_events
 
-    options = dict(task.options)
-    reading = {name: options.pop(name) for name in ReadOptions.__annotations__}
-    source = open_source(task.source, **reading)
-    for kind, path in task.outputs:
-        if kind == "file":
-            check_events_file(path, source)
-        else:
-            (check_key_frames if kind == "key_frames" else check_split)(source)
-    announce_compiling()
-    from reelcut.events.segment import segment_events
-
-    return segment_events(source, **options), source
-
-
-def _load(task: Task) -> "Events":
-    from reelcut.export.events.formats import load_events
-
-    for name, value in task.options.items():
-        if not (value is None or value is False or (name, value) == ("detail", 1)):
-            raise ReelcutError(
-                f"{task.source} is a saved result, so --{name.replace('_', '-')} cannot change "
-                "it; run on its source instead"
-            )
-    return load_events(task.source)
+        for name, value in self.options().items():
+            if not (value is False or (name, value) == ("detail", 1)):
+                raise ReelcutError(
+                    f"{task.source} is a saved result, so --{name.replace('_', '-')} cannot change "
+                    "it; run on its source instead"
+                )
+        return load_events(task.source)

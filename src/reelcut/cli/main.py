@@ -14,11 +14,17 @@ import click
 from reelcut import __version__, progress
 from reelcut.cli.demo import demo
 from reelcut.cli.events import events
+from reelcut.cli.interrupts import Interrupts
 from reelcut.cli.messages import EXPECTED, complain, explain
 from reelcut.cli.regions import regions
 
 # Libraries read these as they load, and would otherwise start a thread for every core.
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 @click.group(
@@ -58,15 +64,22 @@ def main() -> None:
     # Searching Numba's many objects for garbage, mostly at exit, is a quarter of a short run.
     gc.set_threshold(5000, 10, 100)
     atexit.register(gc.freeze)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that drafts are removed.
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # Or the next file to be opened would take its number.
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
     progress.SHOWN.set(sys.stderr.isatty())
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        sys.exit(reelcut(prog_name="reelcut", standalone_mode=False))
+        with Interrupts():
+            status = reelcut(prog_name="reelcut", standalone_mode=False)
+        sys.exit(status)
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
-    except click.Abort:
+    except click.Abort as error:  # With no signal, click gives this name to an EOFError.
+        complain(explain(error.__cause__ or error))
+        sys.exit(1)
+    except KeyboardInterrupt:
         complain("interrupted")
         sys.exit(128 + signal.SIGINT)
     except EXPECTED as error:

@@ -1,12 +1,18 @@
 """What the command says on stderr."""
 
 import functools
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import click
 
 from reelcut.errors import ReelcutError
+from reelcut.text import one_line
 
 EXPECTED = (ReelcutError, OSError, MemoryError)
+_CACHED = "compiling for this machine; later runs start at once"
+_UNCACHED = "compiling, as every run must until NUMBA_CACHE_DIR names a writable folder"
 
 
 def explain(error: BaseException) -> str:
@@ -22,9 +28,16 @@ def explain(error: BaseException) -> str:
 
 def complain(message: str) -> None:
     """Print a message, which may quote a file's name, as plain text."""
-    from reelcut.text import one_line
+    with suppress(OSError):  # Nobody is listening, which must not stop the work.
+        click.echo(f"reelcut: {one_line(message)}", err=True)
 
-    click.echo(f"reelcut: {one_line(message)}", err=True)
+
+@contextmanager
+def plain_warnings() -> Iterator[None]:
+    """Print each warning as one line, without its place in the code."""
+    with warnings.catch_warnings(action="always", category=UserWarning):
+        warnings.showwarning = lambda message, *_, **__: complain(str(message))
+        yield
 
 
 @functools.cache
@@ -35,10 +48,10 @@ def announce_compiling() -> None:
     class Notice(event.Listener):  # type: ignore[misc]
         given = False
 
-        def on_start(self, _: object) -> None:
+        def on_start(self, start: event.Event) -> None:
             if not self.given:
                 self.given = True
-                complain("compiling for this machine; later runs start at once")
+                complain(_CACHED if start.data["dispatcher"].stats.cache_path else _UNCACHED)
 
         def on_end(self, _: object) -> None:
             pass

@@ -1,16 +1,48 @@
 """`reelcut regions`."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import click
 
-from reelcut.cli.batch import run
+from reelcut.cli.batch import Batch, run
 from reelcut.cli.messages import announce_compiling
 from reelcut.cli.shared_options import BATCH_HELP, paper_settings, shared_options
-from reelcut.cli.task import Output, Task
-from reelcut.regions.options import SOLVERS, PaperRegions
+from reelcut.cli.task import Job, Output, Task
+from reelcut.regions.options import SOLVERS, PaperRegions, Solver
+from reelcut.text import counted
 
-_PAPER = ("radius", "sampled", "rank", "n_clusters", "merge_threshold")
+if TYPE_CHECKING:
+    from reelcut.sources.selection import ReadOptions
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegionsJob(Job):
+    n_regions: int | None
+    method: PaperRegions | None
+
+    def run(self, task: Task) -> str:
+        announce_compiling()
+        from reelcut.export.text import partial_note
+        from reelcut.pipelines import save_regions
+
+        paths = dict(task.outputs)
+        saved = save_regions(
+            task.source,
+            labels=paths.get("labels"),
+            table=paths.get("table"),
+            overlay=paths.get("overlay"),
+            report=paths.get("report"),
+            force=task.force,
+            record=task.record(),
+            n_regions=self.n_regions,
+            method=self.method,
+            detail=self.detail,
+            **self.reading,
+        )
+        summary = f"{counted(saved.n_regions, 'region')} in {counted(saved.n_frames, 'frame')}"
+        hint = "" if paths else "Nothing was saved; see -o, --overlay, --table and --report."
+        return "\n".join(filter(None, (summary, partial_note(saved.timeline), hint)))
 
 
 @click.command(epilog=BATCH_HELP)
@@ -27,27 +59,27 @@ _PAPER = ("radius", "sampled", "rank", "n_clusters", "merge_threshold")
 @click.option("--rank", type=int, help="Paper: how many eigenvectors.")
 @click.option("--clusters", "n_clusters", type=int, help="Paper: how many k-means clusters.")
 @click.option("--merge-threshold", type=float, help="Paper: merge histograms closer than this.")
-def regions(**given: Any) -> int:
+def regions(
+    batch: Batch,
+    reading: "ReadOptions",
+    n_regions: int | None,
+    detail: float,
+    method: Solver | None,
+    labels: str | None,
+    overlay: str | None,
+    table: str | None,
+    report: str | None,
+    **paper: float | None,
+) -> int:
     """Give every pixel of a video a region that lasts through time."""
-    settings = paper_settings(given, _PAPER)
-    given["method"] = given["method"] and PaperRegions(solver=given["method"], **settings)
-    if given["out_dir"] and given["labels"] is None:
-        given["labels"] = "tif"
-    named = {kind: given.pop(kind) for kind in ("labels", "overlay", "table", "report")}
-    outputs = [Output(kind, name) for kind, name in named.items() if name is not None]
-    return run(_work, outputs, **given)
-
-
-def _work(task: Task) -> str:
-    announce_compiling()
-    from reelcut.export.text import partial_note
-    from reelcut.pipelines import save_regions
-    from reelcut.text import counted
-
-    paths: dict[str, Any] = dict(task.outputs)
-    saved = save_regions(
-        task.source, **paths, force=task.force, record=task.record(), **task.options
+    settings = paper_settings(method, paper)
+    job = RegionsJob(
+        reading=reading,
+        detail=detail,
+        n_regions=n_regions,
+        method=method and PaperRegions(solver=method, **settings),
     )
-    summary = f"{counted(saved.n_regions, 'region')} in {counted(saved.n_frames, 'frame')}"
-    hint = "" if paths else "Nothing was saved; see -o, --overlay, --table and --report."
-    return "\n".join(filter(None, (summary, partial_note(saved.timeline), hint)))
+    if batch.out_dir and labels is None:
+        labels = "tif"
+    named = {"labels": labels, "overlay": overlay, "table": table, "report": report}
+    return run(job, [Output(kind, name) for kind, name in named.items() if name is not None], batch)

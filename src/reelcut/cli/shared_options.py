@@ -1,22 +1,16 @@
 """The options that `events` and `regions` have in common."""
 
-import re
-from collections.abc import Callable
-from typing import Any, TypeVar
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import click
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+from reelcut.cli.batch import Batch
+from reelcut.text import parse_time
 
 BATCH_HELP = """With --out-dir, each output's name follows its input's: `-o csv` writes
 DIR/clip.mp4.csv, and a rerun skips what is done."""
-
-
-def _seconds(text: str) -> float:
-    if not re.fullmatch(r"(\d+:){0,2}(\d+\.?\d*|\.\d+)s?", text):
-        raise ValueError(f"{text!r} is not a time; write 90, 1:30 or 0:01:30.5")
-    parts = reversed(text.removesuffix("s").split(":"))
-    return sum(float(part) * 60.0**place for place, part in enumerate(parts))
 
 
 def _rate(text: str) -> float:
@@ -32,8 +26,10 @@ _OPTIONS = [
         "--detail", default=1.0, help="Above 1 for a finer automatic result, below for a coarser."
     ),
     click.option("--report", metavar="FILE", help="Write a self-contained .html page."),
-    click.option("--start", type=_seconds, metavar="TIME", help="Read from this time: 90 or 1:30."),
-    click.option("--end", type=_seconds, metavar="TIME", help="Read up to this time."),
+    click.option(
+        "--start", type=parse_time, metavar="TIME", help="Read from this time: 90 or 1:30."
+    ),
+    click.option("--end", type=parse_time, metavar="TIME", help="Read up to this time."),
     click.option("--fps", type=_rate, metavar="RATE", help="Give times to a source that has none."),
     click.option("--partial", is_flag=True, help="Segment what is readable of a damaged source."),
     click.option("--force", is_flag=True, help="Replace outputs that exist."),
@@ -45,17 +41,31 @@ _OPTIONS = [
 ]
 
 
-def shared_options(command: Command) -> Command:
-    """Add the inputs and the common options to a command."""
+def shared_options(command: Callable[..., int]) -> Callable[..., int]:
+    """Add the common options to a command.
+
+    It gets `detail` and `report` as they are, `batch` as a `Batch`, and `reading` as `ReadOptions`.
+    Those take in any reading option that the command declares itself.
+    """
+
+    @functools.wraps(command)
+    def gathered(**given: Any) -> int:
+        from reelcut.sources.selection import ReadOptions
+
+        batch = Batch(*map(given.pop, Batch._fields))
+        reading = {name: given.pop(name) for name in ReadOptions.__annotations__ if name in given}
+        return command(batch=batch, reading=reading, **given)
+
+    decorated: Callable[..., int] = gathered
     for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+        decorated = option(decorated)
+    return decorated
 
 
-def paper_settings(given: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
-    """Take the published method's own options out of `given`, leaving out those not set."""
-    settings = {name: value for name in names if (value := given.pop(name)) is not None}
-    if settings and given["method"] is None:
+def paper_settings(method: str | None, given: Mapping[str, object]) -> dict[str, Any]:
+    """Those of the published method's own options that were set."""
+    settings = {name: value for name, value in given.items() if value is not None}
+    if settings and method is None:
         option = next(iter(settings)).removeprefix("n_").replace("_", "-")
         raise click.UsageError(f"--{option} belongs to the published method; add --method paper")
     return settings

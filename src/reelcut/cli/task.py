@@ -3,13 +3,17 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from reelcut.cli.messages import explain
+from reelcut.cli.messages import explain, plain_warnings
 from reelcut.errors import ReelcutError
+from reelcut.export.records import Record, read_record
+
+if TYPE_CHECKING:
+    from reelcut.sources.selection import ReadOptions
 
 
 class Output(NamedTuple):
@@ -23,25 +27,49 @@ class Outcome(NamedTuple):
     message: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Job(ABC):
+    """A command's options. Batch records store them by name, and leave out those that are None.
+
+    So a new option must default to None, or no output of an earlier release would count as done.
+    """
+
+    reading: "ReadOptions"
+    detail: float
+
+    @abstractmethod
+    def run(self, task: "Task") -> str:
+        """Write the task's outputs, and return what to print."""
+
+    def options(self, kind: str | None = None) -> Record:
+        """The options that shape an output of this kind."""
+        options = asdict(self)
+        options |= options.pop("reading")
+        return {name: value for name, value in options.items() if value is not None}
+
+
 @dataclass(frozen=True)
 class Task:
-    """`work(task)` segments `source` with `options`, writes `outputs` and returns what to print."""
+    """A job, with one input and its outputs."""
 
-    work: Callable[["Task"], str]
+    job: Job
     source: str
     outputs: list[Output]
-    options: dict[str, Any]
     force: bool
     draft_prefix: str = ""
     fingerprint: str | None = None
 
-    def record(self, kind: str | None = None) -> dict[str, Any] | None:
+    def run(self) -> str:
+        """Write the outputs, and return what to print."""
+        with plain_warnings():
+            return self.job.run(self)
+
+    def record(self, kind: str | None = None) -> Record | None:
         """What an output of a batch remembers, as it will read back from JSON."""
         if self.fingerprint is None:
             return None
-        options = {**self.options, **({"copy": True} if kind == "split_copy" else {})}
-        given = {name: value for name, value in options.items() if value is not None}
-        return {"input": self.fingerprint, "options": json.loads(json.dumps(given, default=asdict))}
+        options = json.loads(json.dumps(self.job.options(kind)))
+        return {"input": self.fingerprint, "options": options}
 
 
 def attempt(task: Task) -> Outcome:
@@ -54,7 +82,7 @@ def attempt(task: Task) -> Outcome:
         left = [output for output in task.outputs if task.force or not _is_done(task, output)]
         if not left:
             return Outcome(task.source, "skipped", "")
-        task.work(replace(task, outputs=left))
+        replace(task, outputs=left).run()
     except Exception as error:
         return Outcome(task.source, "failed", explain(error))
     finally:
@@ -63,8 +91,6 @@ def attempt(task: Task) -> Outcome:
 
 
 def _is_done(task: Task, output: Output) -> bool:
-    from reelcut.export.records import read_record
-
     found = read_record(output.path)
     if found is not None and found != task.record(output.kind):
         cause = (

@@ -2,8 +2,8 @@
 
 import errno
 import os
+import secrets
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
@@ -33,7 +33,7 @@ class Draft:
 
     target: Path
     room: Path
-    """A private folder for the draft and, later, for what it replaces."""
+    """A hidden folder for the draft and, later, for what it replaces."""
     force: bool
     damage: str | None = None
     """Set it to mark the output as partial."""
@@ -67,16 +67,41 @@ def check_outputs(
 ) -> None:
     """Refuse, before any work, files (`paths`) and folders that cannot or must not be written."""
     outputs = [(path, False) for path in paths] + [(folder, True) for folder in folders]
-    sources = [Path(source) for source in inputs if source is not None]
+    check_spared(inputs, [path for path, _ in outputs])
     targets: list[Path] = []
     for path, is_folder in outputs:
         with explained(path):
             target = _resolved(path)
             _check_apart(target, targets)
-            for source in sources:
-                _check_spared(source, target, path)
             _check_place(target, path, is_folder, force)
         targets.append(target)
+
+
+def check_spared(inputs: Iterable[StrPath | None], outputs: Iterable[StrPath]) -> None:
+    """Refuse an output that would replace an input, or a folder that holds one, or join one."""
+    albums: dict[object, Path] = {}
+    held: dict[object, Path] = {}
+    for source in (Path(source) for source in inputs if source is not None):
+        read = [source]
+        if source.is_dir():
+            albums[_identity(source)] = source
+            with os.scandir(source) as entries:
+                read += [Path(entry) for entry in entries if entry.is_symlink()]
+        places = {place for file in map(_resolved, read) for place in (file, *file.parents)}
+        held.update(dict.fromkeys(filter(None, map(_identity, places)), source))
+    for path in outputs:
+        target = _resolved(path)
+        if target.suffix.lower() in TIFF_SUFFIXES and (
+            album := albums.get(_identity(target.parent))
+        ):
+            raise ReelcutError(
+                f"{path} would count as one of the input photos; save it outside {album}"
+            )
+        if (identity := _identity(target)) in held:
+            raise ReelcutError(
+                f"{path} is or holds the input {held[identity]}, which is never overwritten; "
+                "choose another name"
+            )
 
 
 @contextmanager
@@ -107,7 +132,8 @@ def drafting(
         target = _resolved(path)
         _check_apart(target, batch.targets)
         batch.targets.append(target)
-        room = Path(tempfile.mkdtemp(prefix=DRAFT_PREFIX.get(), dir=_nearest_folder(target)))
+        # Not `mkdtemp`: on Windows, what is made inside would keep its owner-only rights.
+        room = _nearest_folder(target) / f"{DRAFT_PREFIX.get()}{secrets.token_hex(8)}"
         batch.cleanup.callback(shutil.rmtree, room, ignore_errors=True)
         draft = Draft(target, room, force, damage)
         (draft.path if folder else draft.path.parent).mkdir(parents=True)
@@ -199,26 +225,6 @@ def _check_apart(target: Path, others: list[Path]) -> None:
             )
 
 
-def _check_spared(source: Path, target: Path, shown: StrPath) -> None:
-    is_stack = target.suffix.lower() in TIFF_SUFFIXES
-    if is_stack and _same(source, target.parent):
-        raise ReelcutError(
-            f"{shown} would count as one of the input photos; save it outside {source}"
-        )
-    if not target.exists():
-        return
-    read = [source]
-    if source.is_dir() and (is_stack or target.is_dir()):
-        with os.scandir(source) as entries:
-            read += [Path(entry) for entry in entries if entry.is_symlink()]
-    for file in map(_resolved, read):
-        if any(_same(target, place) for place in (file, *file.parents)):
-            raise ReelcutError(
-                f"{shown} is or holds the input {source}, which is never overwritten; "
-                "choose another name"
-            )
-
-
 def _check_place(target: Path, shown: StrPath, is_folder: bool, force: bool) -> None:
     if target.exists():
         if not (target.is_dir() if is_folder else target.is_file()):
@@ -246,8 +252,13 @@ def _resolved(path: StrPath) -> Path:
     return Path(os.path.realpath(Path(path).expanduser()))
 
 
-def _same(first: Path, second: Path) -> bool:
-    return first.exists() and second.exists() and first.samefile(second)
+def _identity(path: Path) -> tuple[int, int] | None:
+    """What two names of one file share, through links and on disks that ignore letter case."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
 
 
 @contextmanager

@@ -35,7 +35,15 @@ class Timeline:
     entries: Indices | None = None
     """The frames at which decoding a video can start."""
     damage: str | None = None
-    """Why reading stopped early, if `partial=True` let it."""
+    """What could not be read, in words."""
+    damaged: tuple[tuple[float, float], ...] = ()
+    """The start and end, in seconds, of each stretch of a video whose frames are lost or broken."""
+    delay: float = 0.0
+    """Seconds that a player has played when it shows a video's first frame."""
+    timecode: str | None = None
+    """A video's own timecode at its first frame, with ";" before the frames if it is drop-frame."""
+    audio_channels: tuple[int, ...] = ()
+    """The number of channels in each of a video's audio tracks."""
     crop: tuple[int, int, int, int] | None = None
     """Left, top, right and bottom of the part of the picture that was read. `size` is its own."""
     columns: tuple[str, ...] | None = None
