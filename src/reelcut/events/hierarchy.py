@@ -1,6 +1,7 @@
 """Every count's events, from one run."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import TypedDict
 
 import numpy as np
@@ -9,9 +10,9 @@ from numpy.typing import NDArray
 from reelcut.arrays import Doubles, Indices
 from reelcut.errors import check_count
 from reelcut.events.default.candidates import union
-from reelcut.events.default.embedding import LOOK, Embedding
-from reelcut.events.default.noise import Noise, boundary_scores
-from reelcut.events.default.search import Search
+from reelcut.events.default.embedding import LOOK
+from reelcut.events.default.method import Model
+from reelcut.events.default.noise import boundary_scores
 from reelcut.events.spacing import Spacing
 from reelcut.events.summary import summarise
 from reelcut.threads import one_core
@@ -25,58 +26,79 @@ class Level(TypedDict):
 
     boundaries: Indices
     strengths: Doubles
+    kinds: NDArray[np.str_]
     key_frames: Indices
     groups: Indices
 
 
 @dataclass(frozen=True, eq=False)
-class Hierarchy:
-    """What a run keeps in order to give any count. It takes about 200 bytes a frame."""
+class Ranked:
+    """Chooses the first boundaries of a ranking of them all, as far as the spacing allows."""
 
-    embedding: Embedding
-    noise: Noise
-    weights: Doubles
-    """For each column, 1 over its view's variance within events."""
     ranking: Indices
-    """Every boundary, best first."""
-    search: Search | None
-    """Improves on the ranking's first boundaries. The published method has none."""
-    shots: Indices
-    """The shot changes that lead the ranking."""
-    n_automatic: int
     spacing: Spacing
-    uncut_spacing: Spacing
-    """Up to the automatic count, the least length beside a boundary that is no shot change."""
+
+    def __call__(self, n_events: int) -> Indices:
+        return np.sort(self.spacing.choose(self.ranking, n_events - 1))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Hierarchy:
+    """What a run keeps in order to give any count."""
+
+    model: Model
+    """What strengths, key frames and groups are measured on, whoever chooses the boundaries."""
+    choose: Callable[[int], Indices]
+    """From a count that fits the spacing to its boundaries, in rising order. It must pickle."""
+    spacing: Spacing
+    shots: Mapping[int, str] = field(default_factory=dict)
+    """The kind of each change of shot, by its frame. These are strong whatever the model says."""
+    features: Doubles | None = None
+    """What `choose` cuts, if that is not the model's embedding."""
 
     @property
     def n_frames(self) -> int:
-        return len(self.embedding.vectors)
+        return self.spacing.n_frames
 
     @property
     def max_events(self) -> int:
         """The largest count that the minimum length allows."""
         return self.spacing.max_events
 
+    def embedding(self) -> NDArray[np.float32]:
+        """A new (K, D) array of the features that were cut."""
+        if self.features is not None:
+            return self.features.astype(np.float32)
+        return self.model.embedding.vectors * np.sqrt(self.model.weights, dtype=np.float32)
+
     def cut(self, n_events: int, entries: Indices | None) -> Level:
         """The best `n_events` events, in O(K) time. `entries` are the timeline's."""
         check_count("n_events", n_events)
         self.spacing.check_room(n_events)
-        boundaries = self._boundaries(int(n_events))
-        edges = union([0, self.n_frames], boundaries)
-        scores = boundary_scores(self.embedding, self.noise.weights, edges)
-        bits = np.log2(1 + scores + np.isin(boundaries, self.shots))
+        return self.describe(self.choose(int(n_events)), entries)
+
+    def describe(self, boundaries: Indices, entries: Indices | None) -> Level:
+        """The events between any rising `boundaries`, in O(K) time."""
+        model, edges = self.model, union([0, self.n_frames], boundaries)
+        scores = boundary_scores(model.embedding, model.noise.weights, edges)
+        bits = np.log2(1 + scores + np.isin(boundaries, list(self.shots)))
         strengths = bits / (1 + bits)
-        key_frames, groups = summarise(self.embedding.vectors, self.weights, edges, entries)
+        key_frames, groups = summarise(model.embedding.vectors, model.weights, edges, entries)
+        kinds = np.array([self.shots.get(frame, "change") for frame in boundaries.tolist()], str)
         return Level(
-            boundaries=boundaries, strengths=strengths, key_frames=key_frames, groups=groups
+            boundaries=boundaries,
+            strengths=strengths,
+            kinds=kinds,
+            key_frames=key_frames,
+            groups=groups,
         )
 
     def change(self) -> NDArray[np.float32]:
         """For each frame, how much the frames from it on differ from those before, in 0-1."""
-        typical = np.median(np.diff(self.noise.edges))
+        typical = np.median(np.diff(self.model.noise.edges))
         width = int(np.clip(typical / 2, 1, _CHANGE_WIDTH))
         gains = np.empty(self.n_frames, np.float32)
-        window_contrasts(self.embedding.vectors, self.weights, width, gains)
+        window_contrasts(self.model.embedding.vectors, self.model.weights, width, gains)
         # Noise gains about 2, so that a sequence with no change does not reach the top.
         scores: NDArray[np.float32] = np.sqrt(gains / max(gains.max(), np.float32(50)))
         return scores
@@ -84,16 +106,9 @@ class Hierarchy:
     def similarity(self, size: int) -> NDArray[np.float32]:
         """How alike each two of at most `size` evenly spaced frames look, in 0-1."""
         frames = np.linspace(0, self.n_frames - 1, min(size, self.n_frames)).round().astype(int)
-        looks = self.embedding.vectors[frames, LOOK].astype(float)
+        looks = self.model.embedding.vectors[frames, LOOK].astype(float)
         norms = (looks**2).sum(axis=1)
         with one_core():
             distances = np.maximum(norms[:, None] + norms - 2 * looks @ looks.T, 0)
         similarity: NDArray[np.float32] = np.exp(-distances / (distances.mean() + 1e-9), dtype="f4")
         return similarity
-
-    def _boundaries(self, n_events: int) -> Indices:
-        chosen = self.spacing.choose(self.ranking, n_events - 1)
-        if self.search is None:
-            return np.sort(chosen)
-        spacing = self.uncut_spacing if n_events <= self.n_automatic else self.spacing
-        return self.search.improve(chosen, np.intersect1d(chosen, self.shots), spacing)

@@ -6,17 +6,12 @@ from typing import TYPE_CHECKING, Literal, Unpack
 
 import numpy as np
 
-from reelcut.arrays import Indices
 from reelcut.errors import ReelcutError, check_count, check_detail
 from reelcut.events.columns import Columns
-from reelcut.events.default.candidates import find_candidates
-from reelcut.events.default.components import BLIP_FRAMES
-from reelcut.events.default.embedding import Embedding, by_column, embed
-from reelcut.events.default.noise import measure_noise, white_variances
-from reelcut.events.default.search import Search, own_boundaries, rank_boundaries
-from reelcut.events.hierarchy import Hierarchy
+from reelcut.events.default.method import fit
+from reelcut.events.hierarchy import Hierarchy, Ranked
 from reelcut.events.options import PaperEvents
-from reelcut.events.paper.method import published_ranking
+from reelcut.events.paper.method import published_features, published_ranking
 from reelcut.events.result import Events
 from reelcut.events.spacing import Spacing, no_times
 from reelcut.sources.opening import FeatureSource, ReadOptions, Source, open_source
@@ -71,35 +66,22 @@ def segment_events(
             shots = cuts[np.argsort(-strengths, kind="stable")]
         spacing = Spacing.of(opened.timeline, min_frames, min_seconds)
         spacing.check_room(n_events or 1)
-        columns = Columns(values)
-        ranking = None if paper is None else published_ranking(columns, paper)
-        embedding = embed(columns, one_unit=not isinstance(opened, FeatureSource))
-        del values, columns  # A long video's descriptors would add a sixth to the peak memory.
-        hierarchy = _build_hierarchy(embedding, ranking, shots, spacing, min_uncut)
+        published = None if paper is None else published_features(Columns(values), paper)
+        model = fit(values, one_unit=not isinstance(opened, FeatureSource))
+        del values  # A long video's descriptors would add a sixth to the peak memory.
+        best = model.chooser(spacing, shots, min_uncut)
+        hierarchy = Hierarchy(
+            model=model,
+            choose=best if published is None else Ranked(published_ranking(published), spacing),
+            spacing=spacing,
+            shots=dict.fromkeys(best.fixed.tolist(), "cut"),
+            features=published,
+        )
         if n_events is None:
-            n_boundaries = min((hierarchy.n_automatic - 1) * float(detail), spacing.max_events - 1)
+            n_boundaries = min((best.n_automatic - 1) * float(detail), spacing.max_events - 1)
             n_events = 1 + math.floor(n_boundaries + 0.5)
         level, change = hierarchy.cut(n_events, opened.timeline.entries), hierarchy.change()
     return Events(**level, change=change, timeline=opened.timeline, hierarchy=hierarchy)
-
-
-def _build_hierarchy(
-    embedding: Embedding, ranking: Indices | None, shots: Indices, spacing: Spacing, min_uncut: int
-) -> Hierarchy:
-    """`ranking` is the published method's, if it was asked for."""
-    white = white_variances(embedding.vectors)
-    candidates = find_candidates(embedding, by_column(1 / white))
-    noise = measure_noise(embedding, candidates, white)
-    weights = by_column(1 / noise.variances)
-
-    shots, uncut = spacing.thin(shots), spacing.at_least(max(min_uncut, BLIP_FRAMES + 1))
-    automatic = np.concatenate([shots, own_boundaries(embedding, noise, shots, uncut)])
-    search = None
-    if ranking is None:
-        ranking = rank_boundaries(embedding, candidates, weights, automatic)
-        search = Search(embedding, candidates, weights)
-    count = len(automatic) + 1
-    return Hierarchy(embedding, noise, weights, ranking, search, shots, count, spacing, uncut)
 
 
 def _paper_options(method: object) -> PaperEvents | None:

@@ -22,12 +22,17 @@ _SINGLE_TOLERANCE = 1e-6  # Similarities are float32, so residuals fall little f
 _DOUBLE_TOLERANCE = 1e-10
 
 
-def published_ranking(columns: Columns, options: PaperEvents) -> NDArray[np.int64]:
-    """Every boundary, from the last that the paper's merging removes to the first."""
+def published_features(columns: Columns, options: PaperEvents) -> Doubles:
+    """The features that the paper merges, one row a frame."""
     embedded = principal_components(columns, options.n_components)
     if not options.local and len(embedded) > 1:
         embedded = nonlocal_features(embedded, options)
-    return merge_neighbours(embedded, np.ones(len(embedded)), ward=False)[0]
+    return embedded
+
+
+def published_ranking(features: Doubles) -> NDArray[np.int64]:
+    """Every boundary, from the last that the paper's merging removes to the first."""
+    return merge_neighbours(features.copy(), np.ones(len(features)), ward=False)[0]
 
 
 def principal_components(columns: Columns, count: int) -> Doubles:
