@@ -26,7 +26,7 @@ def stray_share(frames):
     pairs = [(nodes[:, 1:], nodes[:, :-1]), (nodes[:, :, 1:], nodes[:, :, :-1])]
     ys, xs = np.indices(labels.shape[1:])
     for number, frame in enumerate(frames[1:]):
-        dx, dy = np.rint(frame.flow).astype(int).transpose(2, 0, 1)
+        dx, dy = np.rint(frame.motion()[..., :2]).astype(int).transpose(2, 0, 1)
         origins = nodes[number, (ys - dy).clip(0, ys.max()), (xs - dx).clip(0, xs.max())]
         pairs.append((nodes[number + 1], origins))
     firsts, seconds = (np.concatenate([pair[end].ravel() for pair in pairs]) for end in (0, 1))

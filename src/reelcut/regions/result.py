@@ -1,12 +1,11 @@
 """What region segmentation returns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from reelcut.arrays import Image, Labels
+from reelcut.arrays import Image, Labels, Singles
+from reelcut.images import PackedImage
 from reelcut.sources.timeline import Timeline
 
 
@@ -16,10 +15,15 @@ class LabelledFrame(NamedTuple):
     labels: Labels
     """(H, W), at the source's size."""
     time: float | None
+    duration: float
+    """Seconds that it lasts, if it has a time."""
     image: Image
     """(h, w, 3), at the working size."""
-    flow: NDArray[np.float32]
-    """(h, w, 2): motion (dx, dy) since the frame before, in working pixels; 0 where unknown."""
+    picture: PackedImage
+    """The frame at its own size. The default method keeps at most 1080p."""
+    motion: Callable[[], Singles]
+    """Makes (h, w, 4), in working pixels a frame: the flow (dx, dy) since the frame before, then
+    the motion less the camera's. 0 where unknown."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

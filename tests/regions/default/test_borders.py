@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reelcut.images import resized
-from reelcut.regions.default.borders import Guide, pixel_regions
+from reelcut.images import PackedImage, resized
+from reelcut.regions.default.borders import pixel_regions
 from reelcut.regions.default.cells import colour_planes, find_cells
 from reelcut_kernels.regions.default.snapping import snap_pixels
 from tests.oracles import cells as oracle
@@ -25,7 +25,7 @@ def test_enlarging_neither_splits_nor_loses_a_region(image, scale):
     cells = find_cells(colour_planes(image), 3)
     size = tuple(round(side * scale) for side in image.shape[:2])
     owners = np.arange(len(cells.sizes), dtype=np.uint32)
-    regions = pixel_regions(image, Guide(resized(image, size)), cells.labels, owners)
+    regions = pixel_regions(image, PackedImage(resized(image, size)), cells.labels, owners)
     assert regions.shape == size
     assert np.array_equal(np.unique(regions), owners)
     assert oracle.parts(regions).max() == owners.max()

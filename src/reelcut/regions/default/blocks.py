@@ -33,8 +33,8 @@ class PieceFrame(NamedTuple):
 
     picture: Picture
     cells: Cells
-    flow: Singles
-    """(cells, 2)"""
+    motion: Singles
+    """(cells, 4): the flow, then the velocity."""
     links: Edges[Overlap] | None
     pieces: Unsigned
     """Each cell's piece."""
@@ -94,8 +94,8 @@ def _block(
         pieces, np.cumsum([len(frame.cells.sizes) for frame in frames[:-1]]).astype(int)
     )
     waiting = [
-        PieceFrame(frame.picture, frame.cells, frame.motion.flow, frame.links, part)
-        for frame, part in zip(frames, parts, strict=True)
+        PieceFrame(picture, cells, np.hstack([motion.flow, motion.velocity]), links, part)
+        for (picture, cells, motion, links), part in zip(frames, parts, strict=True)
     ]
     return Block(waiting, graph, seam)
 

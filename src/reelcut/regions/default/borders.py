@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from reelcut.arrays import Image, Size, Unsigned
-from reelcut.images import resized
+from reelcut.images import PackedImage, resized
 from reelcut.regions.default.settings import DEFAULTS, Settings
 from reelcut.regions.default.sums import sum_by
 from reelcut_kernels.regions.default import snapping
@@ -15,24 +15,12 @@ from reelcut_kernels.regions.default import snapping
 ENLARGEMENT = 2.3
 
 
-class Guide:
-    """A large picture that waits for its labels, in half the memory of RGB."""
-
-    def __init__(self, image: Image) -> None:
-        self.size: Size = image.shape[0], image.shape[1]
-        even = cv2.copyMakeBorder(
-            image, 0, self.size[0] % 2, 0, self.size[1] % 2, cv2.BORDER_REPLICATE
-        )
-        self._packed = cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420)
-
-    def image(self) -> Image:
-        """The picture, with its chroma at half size."""
-        even = cv2.cvtColor(self._packed, cv2.COLOR_YUV2RGB_I420)
-        return np.ascontiguousarray(even[: self.size[0], : self.size[1]], np.uint8)
-
-
 def pixel_regions(
-    image: Image, guide: Guide, cells: Unsigned, owners: Unsigned, settings: Settings = DEFAULTS
+    image: Image,
+    guide: PackedImage,
+    cells: Unsigned,
+    owners: Unsigned,
+    settings: Settings = DEFAULTS,
 ) -> Unsigned:
     """Each pixel's region at the guide's size, from `cells` (h, w) and each cell's region.
 

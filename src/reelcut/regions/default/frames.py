@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reelcut.arrays import Image, Singles, Size
-from reelcut.images import resized
-from reelcut.regions.default.borders import Guide
+from reelcut.images import PackedImage, resized
 from reelcut.regions.default.cells import Cells, cell_step, colour_planes, find_cells
 from reelcut.regions.default.graph import Edges
 from reelcut.regions.default.motion import Motion, Neighbour, cell_motion, flow_links
@@ -26,9 +25,10 @@ class Picture(NamedTuple):
     """What is kept of a frame's pixels until its labels are known."""
 
     time: float | None
+    duration: float
     image: Image
     """At the working size."""
-    guide: Guide
+    guide: PackedImage
 
 
 class CellFrame(NamedTuple):
@@ -59,7 +59,7 @@ def cell_frames(
 
     def keep(frame: Frame) -> Picture:
         large = frame.image(guide_size)
-        return Picture(frame.time, resized(large, size).copy(), Guide(large))
+        return Picture(frame.time, frame.duration, resized(large, size).copy(), PackedImage(large))
 
     pictures = mark_cuts(map(keep, source.frames()), lambda p: resized(p.image, THUMBNAIL_SIZE))
     earlier = None

@@ -1,7 +1,9 @@
 """The default regions method: frames -> cells -> pieces -> regions -> pixels, as one stream."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -40,15 +42,13 @@ def _labelled_frames(
     blocks, numbering = blocks_of(cell_frames(source, n_regions), n_regions), Numbering()
     for frames, owners, ids in label_blocks(blocks, n_regions, detail):
         for tidy in without_specks(frames, owners):
-            picture, cells, flow, *_ = frames.pop(0)  # Frees each frame as soon as it is done.
+            # Taking a frame off the list frees it as soon as it is done.
+            (time, duration, image, guide), cells, motion, *_ = frames.pop(0)
             present, local = np.unique(tidy, return_inverse=True)
-            regions = pixel_regions(
-                picture.image, picture.guide, cells.labels, local.astype(np.uint32)
-            )
+            regions = pixel_regions(image, guide, cells.labels, local.astype(np.uint32))
             labels = enlarged(numbering.number(regions, ids[present]), source.size).view(np.int32)
-            yield LabelledFrame(
-                labels, picture.time, picture.image, flow.take(cells.labels, axis=0)
-            )
+            by_pixel: Callable[[], Any] = partial(motion.take, cells.labels, axis=0)
+            yield LabelledFrame(labels, time, duration, image, guide, by_pixel)
 
 
 def _on_one_core(frames: Iterator[LabelledFrame]) -> Iterator[LabelledFrame]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,8 +11,10 @@ from numpy.typing import NDArray
 
 from reelcut.arrays import Image, Labels, Singles
 from reelcut.errors import ReelcutError
+from reelcut.images import PackedImage
 from reelcut.memory import free_memory_bytes
 from reelcut.regions.flow import Flow, flow_since
+from reelcut.regions.numbering import renumbered
 from reelcut.regions.options import PaperRegions
 from reelcut.regions.paper.embedding import (
     column_embedding,
@@ -61,12 +64,18 @@ def _labelled_frames(source: FrameSource, plan: Plan, free: int) -> Iterator[Lab
             plan = replace(plan, n_frames=len(images) + 1)
             check_memory(plan, source.name, free, length_known=False)
             images.append(frame.image(source.size).copy())  # A stream may reuse its array.
-            times.append(frame.time)
+            times.append((frame.time, frame.duration))
         check_counts(plan, source.name)
         flows = clip_flows(images)
         rng = np.random.default_rng(SEED)
         labels = label_pixels(_embed(images, flows, plan, rng), images, plan, rng)
-    yield from map(LabelledFrame, labels, times, images, flows)
+    for ids, (time, duration), image, flow in zip(labels, times, images, flows, strict=True):
+        yield LabelledFrame(ids, time, duration, image, PackedImage(image), partial(_motion, flow))
+
+
+def _motion(flow: Flow) -> Singles:
+    """The flow, and the same less its median, which stands for the camera's."""
+    return np.dstack([flow, flow - np.median(flow, axis=(0, 1))])
 
 
 def clip_flows(images: Sequence[Image]) -> list[Flow]:
@@ -93,10 +102,7 @@ def label_pixels(
             clusters, images, threshold=threshold, at_least=plan.n_regions or 1
         )
         clusters = owners[clusters]
-    ids, firsts = np.unique(clusters, return_index=True)
-    renumbered = np.zeros(plan.n_clusters, np.int32)
-    renumbered[ids[np.argsort(firsts)]] = np.arange(len(ids))
-    return renumbered[clusters]
+    return renumbered(clusters)
 
 
 def _embed(
