@@ -16,7 +16,7 @@ ACCURACY = (
     "regions_paper",
     "events_paper",
 )
-SPEED = ("events_speed", "video_speed", "regions_speed", "regions_paper_speed", "writers_speed")
+SPEED = ("events_speed", "video_speed", "regions_speed", "regions_paper_speed")
 WITHOUT_DATA = ("breadth", "damage")
 
 

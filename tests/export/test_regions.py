@@ -1,24 +1,31 @@
 import csv
 import json
+from functools import partial
 
 import av
 import cv2
+import motmetrics
 import numpy as np
+import pandas
 import pytest
 import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageSequence
+from pycocotools import mask as coco_mask
+from pycocotools.coco import COCO
 
 from reelcut.errors import ReelcutError
 from reelcut.export.records import read_record
 from reelcut.export.regions import volumes as label_volumes
-from reelcut.export.regions.table import RegionTable
 from reelcut.export.regions.volumes import save_labels
+from reelcut.images import PackedImage
 from reelcut.pictures.regions import overlay
 from reelcut.pipelines import save_regions
+from reelcut.regions.measures import measure
 from reelcut.regions.result import LabelledFrame, Regions
 from reelcut.regions.segment import segment_regions
+from reelcut.regions.table import RegionTable
 from reelcut.sources.timeline import Timeline
 from tests.export.results import difference, no_room, read
 from tests.media import shots, write_photo, write_video
@@ -45,7 +52,10 @@ def by_brightness(source, **_):
     for frame in source.frames():
         image = frame.image(source.size)
         labels = (cv2.blur(image[..., 1], (9, 9)) // 64).astype(np.int32)
-        held.append(LabelledFrame(labels, frame.time, image, np.zeros((*source.size, 2), "f4")))
+        still = partial(np.zeros, (*source.size, 4), "f4")
+        held.append(
+            LabelledFrame(labels, frame.time, frame.duration, image, PackedImage(image), still)
+        )
         if len(held) > 2:
             yield held.pop(0)
     yield from held
@@ -68,7 +78,9 @@ def test_volumes_read_back(tmp_path_factory, name, shape, order):
 
 
 @pytest.mark.parametrize(("limit", "is_big"), [(10**6, False), (3000, True)])
-def test_a_tiff_turns_big_only_when_it_must(tmp_path, monkeypatch, limit, is_big):
+def test_a_tiff_is_big_only_where_it_could_outgrow_the_classic_form(
+    tmp_path, monkeypatch, limit, is_big
+):
     monkeypatch.setattr(label_volumes, "_CLASSIC_TIFF_BYTES", limit)
     labels = np.random.default_rng(0).integers(0, 10**6, (12, 10, 12), np.int32)
     save_labels(in_memory(labels), tmp_path / "l.tif")
@@ -95,24 +107,66 @@ def test_a_volume_too_large_for_the_disk_is_refused_with_a_way_out(tmp_path, mon
         label_volumes.check_room(tmp_path / "l.tif", 9000, (48, 64))
 
 
+@pytest.mark.parametrize(("top", "mode"), [(255, "P"), (256, "I;16")])
+def test_pngs_have_a_palette_if_every_id_fits(tmp_path, top, mode):
+    labels = np.array([[0, 1], [2, 3], [top, 0], [4, 5]], np.int32)[:, None]
+    save_labels(in_memory(labels), tmp_path / "l")
+    assert {Image.open(file).mode for file in tmp_path.glob("l/*.png")} == {mode}
+    np.testing.assert_array_equal(load(tmp_path / "l"), labels)
+    if mode == "P":  # The colours that DAVIS and CVAT expect.
+        palette = np.reshape(Image.open(tmp_path / "l/000000.png").getpalette(), (256, 3)).tolist()
+        assert palette[:4] == [[0, 0, 0], [128, 0, 0], [0, 128, 0], [128, 128, 0]]
+        assert (palette[8], palette[255]) == ([64, 0, 0], [224, 224, 192])
+
+
+@given(shape=SHAPES, scale=st.sampled_from([1, 7, 150]), n_ids=st.integers(1, 4))
+def test_coco_masks_are_those_of_pycocotools(tmp_path_factory, shape, scale, n_ids):
+    labels = np.random.default_rng(0).integers(0, n_ids, shape, np.int32)
+    labels = labels.repeat(scale, 1).repeat(scale, 2)
+    path = tmp_path_factory.mktemp("coco") / "l.json"
+    save_labels(in_memory(labels), path, record={"n": 1})
+    coco = COCO(path)
+    assert (len(coco.imgs), read_record(path)) == (len(labels), {"n": 1})
+    assert len(coco.anns) == sum(len(np.unique(frame)) for frame in labels)
+    for found in coco.anns.values():
+        mask = labels[found["image_id"] - 1] == found["track_id"]
+        expected = coco_mask.encode(np.asfortranarray(mask))
+        assert coco.annToRLE(found) == expected | {"counts": expected["counts"].decode()}
+        assert (found["area"], found["bbox"]) == (mask.sum(), coco_mask.toBbox(expected).tolist())
+
+
+@pytest.mark.usefixtures("_quick")
+def test_tracks_read_as_csv_and_as_motchallenge(tmp_path):
+    save_regions(FRAMES, labels=tmp_path / "l.npy", tracks=tmp_path / "t.csv", fps=5)
+    save_regions(FRAMES, tracks=tmp_path / "t.txt")
+    labels, rows = load(tmp_path / "l.npy"), pandas.read_csv(tmp_path / "t.csv")
+    boxes = motmetrics.io.loadtxt(tmp_path / "t.txt", fmt="mot15-2D")
+    assert len(rows) == len(boxes) == sum(len(np.unique(frame)) for frame in labels)
+    for row in rows.itertuples():
+        y, x = np.nonzero(labels[row.frame] == row.id)
+        expected = [row.frame / 5, row.id, x.min(), y.min(), x.max(), y.max(), x.mean(), y.mean()]
+        assert row[2:] == pytest.approx([*expected, len(x)], abs=0.0051)
+        box = boxes.loc[row.frame + 1, row.id][["X", "Y", "Width", "Height"]]
+        assert box.tolist() == [x.min(), y.min(), np.ptp(x) + 1, np.ptp(y) + 1]
+
+
 @given(shape=SHAPES, scale=st.sampled_from([1, 2, 3]), n_ids=st.integers(1, 9))
 def test_the_table_matches_the_obvious_one(shape, scale, n_ids):
     rng = np.random.default_rng(0)
     images = rng.integers(0, 256, (*shape, 3), np.uint8)
-    flows = rng.normal(size=(*shape, 2)).astype(np.float32)
+    flows = rng.normal(size=(*shape, 4)).astype(np.float32)
     small = rng.integers(0, n_ids, shape, np.int32)
     labels, big_images, big_flows = (
         array.repeat(scale, 1).repeat(scale, 2) for array in (small, images, flows * scale)
     )
     table = RegionTable()
     for t in range(shape[0]):
-        frame = LabelledFrame(np.asfortranarray(labels[t]), None, images[t], flows[t])
-        table.add(frame, labels[: t + 1].max() + 1)
+        table.add(measure(np.asfortranarray(labels[t]), images[t], flows[t]))
     columns = table.columns(Timeline(shape[0]))
     assert columns["region"].tolist() == np.unique(labels).tolist()
     for index, region in enumerate(columns["region"]):
         for heading, value in region_row(region, labels, big_images, big_flows).items():
-            slack = 0.001 if heading.startswith("motion") else 0.051
+            slack = 0.001 if heading.startswith(("motion", "own")) else 0.051
             assert columns[heading][index] == pytest.approx(value, abs=slack, nan_ok=True), heading
 
 
@@ -187,7 +241,13 @@ def test_damage_leaves_nothing_or_marks_everything(tmp_path):
 @pytest.mark.usefixtures("_quick")
 @pytest.mark.parametrize(
     ("kind", "name"),
-    [*(("labels", name) for name in VOLUMES), ("table", "t.csv"), ("overlay", "o.mp4")],
+    [
+        *(("labels", name) for name in VOLUMES),
+        ("labels", "l.json"),
+        ("table", "t.csv"),
+        ("tracks", "t.csv"),
+        ("overlay", "o.mp4"),
+    ],
 )
 def test_a_write_that_the_system_refuses_leaves_nothing(tmp_path, kind, name):
     save_regions(FRAMES, table=tmp_path / "warm.csv")  # Numba must not meet the limit below.
@@ -197,7 +257,7 @@ def test_a_write_that_the_system_refuses_leaves_nothing(tmp_path, kind, name):
     assert not any(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("kind", ["labels", "table", "overlay", "report"])
+@pytest.mark.parametrize("kind", ["labels", "table", "tracks", "overlay", "report"])
 def test_a_wrong_extension_is_refused(tmp_path, kind):
     with pytest.raises(ReelcutError, match=f"cannot save .*{kind}"):
         save_regions(FRAMES, **{kind: tmp_path / "out.gif"})

@@ -8,7 +8,9 @@ def region_row(region, labels, images, flows):
     t, y, x = np.nonzero(mask)
     later = mask.copy()
     later[t.min()] = False
-    motion = flows[later].mean(axis=0) if later.any() else (np.nan, np.nan)
+    moves = np.column_stack([flows[later], np.hypot(*flows[later][:, 2:].T)])
+    motion = moves.mean(axis=0) if later.any() else [np.nan] * 5
+    headings = ("motion_x", "motion_y", "own_motion_x", "own_motion_y", "own_speed")
     return {
         "first_frame": t.min(),
         "last_frame": t.max(),
@@ -19,5 +21,5 @@ def region_row(region, labels, images, flows):
         "x_max": x.max(),
         "y_max": y.max(),
         **dict(zip(("red", "green", "blue"), images[mask].mean(axis=0), strict=True)),
-        **dict(zip(("motion_x", "motion_y"), motion, strict=True)),
+        **dict(zip(headings, motion, strict=True)),
     }

@@ -1,15 +1,16 @@
 """Render the demo's clip from the two photos that scikit-learn ships."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-import av
 import cv2
 import numpy as np
 from sklearn.datasets import load_sample_image
 
 from reelcut.arrays import Image
+from reelcut.media.films import film_writer
 
 CREDITS = """The clip is made from parts of two photos that come with scikit-learn.
 Both are under CC BY 2.0 (https://creativecommons.org/licenses/by/2.0/).
@@ -60,12 +61,9 @@ _SHOTS = [
 
 def write_clip(path: Path) -> None:
     """Write the clip as H.264."""
-    with av.open(str(path.absolute()), "w", format="mp4") as container:
-        stream = container.add_stream("libx264", _RATE, {"crf": "18", "preset": "veryfast"})
-        stream.height, stream.width, stream.thread_count = _HEIGHT, _WIDTH, 1
-        for picture in _frames():
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
-        container.mux(stream.encode())
+    with film_writer(path.absolute(), (_HEIGHT, _WIDTH), Fraction(_RATE), crf="18") as add:
+        for number, picture in enumerate(_frames()):
+            add(picture, number / _RATE, 1 / _RATE)
 
 
 def _frames() -> Iterator[Image]:

@@ -31,6 +31,7 @@ class RegionsJob(Job):
             task.source,
             labels=paths.get("labels"),
             table=paths.get("table"),
+            tracks=paths.get("tracks"),
             overlay=paths.get("overlay"),
             report=paths.get("report"),
             force=task.force,
@@ -41,17 +42,28 @@ class RegionsJob(Job):
             **self.reading,
         )
         summary = f"{counted(saved.n_regions, 'region')} in {counted(saved.n_frames, 'frame')}"
-        hint = "" if paths else "Nothing was saved; see -o, --overlay, --table and --report."
+        hint = (
+            "" if paths else "Nothing was saved; see -o, --overlay, --table, --tracks and --report."
+        )
         return "\n".join(filter(None, (summary, partial_note(saved.timeline), hint)))
 
 
 @click.command(epilog=BATCH_HELP)
 @click.option("-n", "--n-regions", type=int, help="This many at a time. [default: automatic]")
 @click.option(
-    "-o", "--output", "labels", metavar="PATH", help="Write labels: .npy, .tif, or DIR/ for PNGs."
+    "-o",
+    "--output",
+    "labels",
+    metavar="PATH",
+    help="Write labels: .npy, .tif, COCO .json, or DIR/ for PNGs.",
 )
 @click.option("--overlay", metavar="FILE", help="Write an .mp4 that shows the regions.")
 @click.option("--table", metavar="FILE", help="Write a .csv or .tsv with a row for each region.")
+@click.option(
+    "--tracks",
+    metavar="FILE",
+    help="Write a row for each id and frame: .csv, .tsv or MOTChallenge .txt.",
+)
 @shared_options
 @click.option("--method", type=click.Choice(SOLVERS), help="The published method, or a baseline.")
 @click.option("--radius", type=int, help="Paper: link pixels up to this far apart.")
@@ -68,6 +80,7 @@ def regions(
     labels: str | None,
     overlay: str | None,
     table: str | None,
+    tracks: str | None,
     report: str | None,
     **paper: float | None,
 ) -> int:
@@ -81,5 +94,11 @@ def regions(
     )
     if batch.out_dir and labels is None:
         labels = "tif"
-    named = {"labels": labels, "overlay": overlay, "table": table, "report": report}
+    named = {
+        "labels": labels,
+        "overlay": overlay,
+        "table": table,
+        "tracks": tracks,
+        "report": report,
+    }
     return run(job, [Output(kind, name) for kind, name in named.items() if name is not None], batch)

@@ -35,6 +35,7 @@ class Draft:
     room: Path
     """A hidden folder for the draft and, later, for what it replaces."""
     force: bool
+    record: Record | None
     damage: str | None = None
     """Set it to mark the output as partial."""
 
@@ -135,7 +136,7 @@ def drafting(
         # Not `mkdtemp`: on Windows, what is made inside would keep its owner-only rights.
         room = _nearest_folder(target) / f"{DRAFT_PREFIX.get()}{secrets.token_hex(8)}"
         batch.cleanup.callback(shutil.rmtree, room, ignore_errors=True)
-        draft = Draft(target, room, force, damage)
+        draft = Draft(target, room, force, record, damage)
         (draft.path if folder else draft.path.parent).mkdir(parents=True)
         yield draft
         if folder:

@@ -1,18 +1,21 @@
 """The HTML report on regions."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 
 import numpy as np
 
 from reelcut.export.files import Draft
 from reelcut.export.pages import css_colour, data_url, page
-from reelcut.export.regions.overlay import REPORT_SIDE, SLIDE_RATE, Shown, overlay_writer
-from reelcut.export.regions.table import RegionTable
+from reelcut.export.regions.overlay import SLIDE_RATE
+from reelcut.export.regions.stream import Numbered, Sink, Stream
+from reelcut.images import fitted, resized
+from reelcut.media.films import film_writer
 from reelcut.pictures.canvas import PALETTE
-from reelcut.regions.result import LabelledFrame
-from reelcut.sources.frames import FrameSource
+from reelcut.pictures.regions import overlay
+from reelcut.regions.table import RegionTable
 from reelcut.text import counted
 
 # The page holds its own video, so a long source is thinned. These keep it to some 20 MB.
@@ -21,30 +24,34 @@ _BITS_A_FRAME = 100_000
 _SPARE_BITS = 20_000_000  # Enough that a short video is not held back at all.
 _QUALITY = "26"
 _MOST_ROWS = 1000
+_LONGEST_SIDE = 720
 
 
 @contextmanager
-def report_writer(
-    draft: Draft, source: FrameSource, totals: RegionTable
-) -> Iterator[Callable[[LabelledFrame, Shown], None]]:
-    """Take the frames as they stream, then write the page with their overlay and `totals`."""
-    stride = math.ceil((source.expected_frames or 1) / _MOST_FRAMES)
-    film, n_seen, middles = draft.room / "overlay.mp4", 0, list[float]()
+def report_writer(draft: Draft, stream: Stream) -> Iterator[Sink]:
+    """Take the frames as they stream, then write the page with their overlay and table."""
+    stride, rate = math.ceil((stream.expected_frames or 1) / _MOST_FRAMES), SLIDE_RATE
+    film, size = draft.room / "overlay.mp4", fitted(stream.size, _LONGEST_SIDE)
+    totals, middles = RegionTable(), list[float]()
 
-    def add(frame: LabelledFrame, shown: Shown) -> None:
-        nonlocal n_seen
+    def add(item: Numbered) -> None:
+        totals.add(item.measures)
         # The expected count may be short or unknown, so there is a hard stop too.
-        if n_seen % stride == 0 and len(middles) < 2 * _MOST_FRAMES:
-            add_to_film(frame, shown._replace(time=shown.time / stride))
-            middles.append(shown.time / stride + shown.duration / 4)
-        n_seen += 1
+        if item.number % stride == 0 and len(middles) < 2 * _MOST_FRAMES:
+            picture = resized(item.frame.picture.image(), size)
+            drawn = overlay(picture, item.frame.labels, has_background=stream.has_background)
+            add_to_film(drawn, float(len(middles) / rate), float(1 / rate))
+            middles.append((len(middles) + 0.25) / float(rate))
 
-    ceiling = str(round(_BITS_A_FRAME * min(max(float(source.rate or SLIDE_RATE), 1), 1000)))
+    if stream.rate:
+        rate = min(max(stream.rate, Fraction(1)), Fraction(1000))
+    ceiling = str(round(_BITS_A_FRAME * rate))
     limits = {"crf": _QUALITY, "maxrate": ceiling, "bufsize": str(_SPARE_BITS)}
-    with overlay_writer(film, source, REPORT_SIDE, **limits) as add_to_film:
+    with film_writer(film, size, rate, **limits) as add_to_film:
         yield add
 
-    columns = totals.columns(source.timeline)
+    timeline = stream.timeline()
+    columns, n_seen = totals.columns(timeline), timeline.n_frames
     n_regions = len(columns["region"])
     largest = np.argsort(-columns["area"], kind="stable")[:_MOST_ROWS]
     rows = [{name: column[n].item() for name, column in columns.items()} for n in largest]
@@ -56,7 +63,7 @@ def report_writer(
     notes += [f"It stops at frame {len(middles) * stride:,}."] * (len(middles) * stride < n_seen)
     text = page(
         "regions.html",
-        source.timeline,
+        timeline,
         counted(n_regions, "region"),
         video=data_url(film.read_bytes(), "video/mp4"),
         video_note=" ".join(notes),

@@ -1,35 +1,41 @@
 """Label volumes, written a frame at a time with no need to know how many will come."""
 
 import json
+import math
 import os
-import struct
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from isal import isal_zlib
 
 from reelcut.arrays import Labels, Size
 from reelcut.errors import ReelcutError
 from reelcut.export.files import Draft, drafting, free_disk_bytes
 from reelcut.export.records import TIFF_SUFFIXES, Record, StrPath
+from reelcut.export.regions.coco import coco_writer
+from reelcut.export.regions.stream import Sink, Stream
 from reelcut.regions.result import Regions
 
 AddLabels = Callable[[Labels], None]
 
-_LARGEST_PNG_ID = 2**16 - 1
-# Classic TIFF has 32-bit offsets. The margin is for a page's tags and the description.
-_CLASSIC_TIFF_BYTES = 2**32 - 2**22
+# Classic TIFF has 32-bit offsets. More programs open it, so it is used where it is sure to do.
+_CLASSIC_TIFF_BYTES = 2**32 - 2**25
 # No input shrinks by more than this under deflate.
 _BEST_DEFLATE_RATIO = 1032
+# PASCAL VOC's colours, as in DAVIS and CVAT: an id's bits go to red, green and blue in turn.
+_VOC_PALETTE = bytes(
+    sum((index >> (3 * place + channel) & 1) << (7 - place) for place in range(3))
+    for index in range(256)
+    for channel in range(3)
+)
 
 
 def save_labels(
     regions: Regions, path: StrPath, *, force: bool = False, record: Record | None = None
 ) -> None:
-    """Write labels that are already in memory as a .npy file, a .tif file or a folder of PNGs."""
+    """Write labels that are already in memory as .npy, .tif, COCO .json or a folder of PNGs."""
     timeline, (n_frames, height, width) = regions.timeline, regions.labels.shape
     with drafting(
         path,
@@ -40,7 +46,8 @@ def save_labels(
         folder=is_folder(path),
     ) as draft:
         check_room(path, n_frames, (height, width))
-        with label_writer(draft, path, (height, width), record) as add:
+        stream = Stream((height, width), timeline.rate, n_frames, (0, 0), False, lambda: timeline)
+        with _label_writer(draft, stream) as add:
             for frame in regions.labels:
                 add(frame)
 
@@ -50,19 +57,21 @@ def is_folder(path: StrPath) -> bool:
     suffix = Path(path).suffix.lower()
     if os.fspath(path).endswith(("/", os.sep)) or not suffix:
         return True
-    if suffix in (".npy", *TIFF_SUFFIXES):
+    if suffix in (".npy", ".json", *TIFF_SUFFIXES):
         return False
     if Path(path).is_dir():
         return True
     raise ReelcutError(
-        f"cannot save labels as {path}; end it in .npy, in .tif, or in / for a folder of PNGs"
+        f"cannot save labels as {path}; end it in .npy, .tif or .json, or in / for a folder of PNGs"
     )
 
 
 def check_room(path: StrPath, n_frames: int, size: Size) -> None:
     """Refuse a volume that cannot fit on its disk."""
     as_png = is_folder(path)
-    needed, free = n_frames * size[0] * size[1] * (2 if as_png else 4), free_disk_bytes(path)
+    if not as_png and Path(path).suffix.lower() == ".json":
+        return  # Its size follows the borders, not the pixels.
+    needed, free = n_frames * size[0] * size[1] * (1 if as_png else 4), free_disk_bytes(path)
     ways = "choose another disk, or take a part with --start and --end"
     if not as_png and Path(path).suffix.lower() == ".npy":
         ways = f"save it as .tif, which is compressed, {ways}"
@@ -75,15 +84,19 @@ def check_room(path: StrPath, n_frames: int, size: Size) -> None:
         )
 
 
-def label_writer(
-    draft: Draft, path: StrPath, size: Size, record: Record | None
-) -> AbstractContextManager[AddLabels]:
-    """Open the writer that `path` asks for. It takes int32 frames of `size`."""
-    if is_folder(path):
+@contextmanager
+def volume_writer(draft: Draft, stream: Stream) -> Iterator[Sink]:
+    """Write the labels in the format that the draft's name asks for."""
+    with _label_writer(draft, stream) as add:
+        yield lambda item: add(item.frame.labels)
+
+
+def _label_writer(draft: Draft, stream: Stream) -> AbstractContextManager[AddLabels]:
+    if draft.path.is_dir():
         return _png_folder(draft.path)
-    if Path(path).suffix.lower() == ".npy":
-        return _npy(draft.path, size)
-    return _tiff(draft, size, record)
+    if draft.path.suffix.lower() == ".npy":
+        return _npy(draft.path, stream.size)
+    return (coco_writer if draft.path.suffix.lower() == ".json" else _tiff)(draft, stream)
 
 
 @contextmanager
@@ -108,74 +121,59 @@ def _npy(path: Path, size: Size) -> Iterator[AddLabels]:
 
 
 @contextmanager
-def _tiff(draft: Draft, size: Size, record: Record | None) -> Iterator[AddLabels]:
-    """Start as classic TIFF, which more programs open, and turn into BigTIFF on outgrowing it."""
+def _tiff(draft: Draft, stream: Stream) -> Iterator[AddLabels]:
     import tifffile
 
-    writer = tifffile.TiffWriter(draft.path, byteorder="<")
-    n_frames, is_big = 0, False
-
-    def write_page(strip: bytes) -> None:
+    def add(labels: Labels) -> None:
         writer.write(
-            iter([strip]),
-            shape=size,
-            dtype="<i4",
+            labels.astype("<i4", copy=False),
             photometric="minisblack",
             compression="zlib",
-            rowsperstrip=size[0],
+            compressionargs={"level": 1},
+            rowsperstrip=len(labels),
+            maxworkers=1,
             metadata=None,
             description="reelcut labels",
         )
 
-    def add(labels: Labels) -> None:
-        nonlocal writer, n_frames, is_big
-        strip = isal_zlib.compress(np.ascontiguousarray(labels, "<i4").data, 1)
-        if not is_big and writer.filehandle.tell() + len(strip) > _CLASSIC_TIFF_BYTES:
-            writer.close()
-            classic = draft.path.rename(draft.room / "classic.tif")
-            writer, is_big = tifffile.TiffWriter(draft.path, byteorder="<", bigtiff=True), True
-            with tifffile.TiffFile(classic) as written:
-                for page in written.pages:
-                    written.filehandle.seek(page.dataoffsets[0])
-                    write_page(written.filehandle.read(page.databytecounts[0]))
-            classic.unlink()
-        write_page(strip)
-        n_frames += 1
-
-    try:
+    most = 4 * math.prod(stream.size) * (stream.expected_frames or math.inf)
+    with tifffile.TiffWriter(
+        draft.path, byteorder="<", bigtiff=most > _CLASSIC_TIFF_BYTES
+    ) as writer:
         yield add
-    finally:
-        writer.close()
     # "shape" and "axes" are tifffile's own keys: with them, even one frame reads as a stack.
-    about = {"shape": [n_frames, *size], "axes": "TYX", "record": record, "damage": draft.damage}
+    shape = [stream.timeline().n_frames, *map(int, stream.size)]
+    about = {"shape": shape, "axes": "TYX", "record": draft.record, "damage": draft.damage}
     tifffile.tiffcomment(draft.path, json.dumps(about))
 
 
 @contextmanager
 def _png_folder(folder: Path) -> Iterator[AddLabels]:
-    n_frames = 0
+    """Palette PNGs. At the first id that a palette cannot hold, all of them become 16-bit grey."""
+    from PIL import Image
+
+    n_frames, is_deep = 0, False
+
+    def save(labels: Labels, file: Path) -> None:
+        image = Image.fromarray(labels.astype(np.uint16 if is_deep else np.uint8))
+        if not is_deep:
+            image.putpalette(_VOC_PALETTE)
+        image.save(file, compress_level=1)
 
     def add(labels: Labels) -> None:
-        nonlocal n_frames
-        if labels.min() < 0 or labels.max() > _LARGEST_PNG_ID:
+        nonlocal n_frames, is_deep
+        if labels.min() < 0 or labels.max() >= 2**16:
             raise ReelcutError(
-                f"frame {n_frames} has a region id outside 0-{_LARGEST_PNG_ID}, which a 16-bit "
-                "PNG cannot hold; save the labels as .tif or .npy"
+                f"frame {n_frames} has a region id outside 0-65535, which a 16-bit PNG cannot "
+                "hold; save the labels as .tif or .npy"
             )
-        (folder / f"{n_frames:06d}.png").write_bytes(_grey_png(labels))
+        if not is_deep and labels.max() >= 2**8:
+            is_deep = True
+            for file in list(folder.iterdir()):
+                with Image.open(file) as written:
+                    earlier = np.array(written, np.int32)
+                save(earlier, file)
+        save(labels, folder / f"{n_frames:06d}.png")
         n_frames += 1
 
     yield add
-
-
-def _grey_png(labels: Labels) -> bytes:
-    """A 16-bit PNG. Framing ISA-L's deflate here is many times faster than OpenCV's encoder."""
-    height, width = labels.shape
-    rows = np.zeros((height, 1 + 2 * width), np.uint8)  # Each row starts with its filter: none.
-    rows[:, 1:] = labels.astype(">u2", order="C").view(np.uint8)
-    header = struct.pack(">IIBBBBB", width, height, 16, 0, 0, 0, 0)
-    chunks = (b"IHDR" + header, b"IDAT" + isal_zlib.compress(rows.data, 1), b"IEND")
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", isal_zlib.crc32(chunk))
-        for chunk in chunks
-    )
