@@ -8,6 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from reelcut.events.result import Events
+from reelcut.export.events.formats import save_events
 from reelcut.sources.opening import open_frames
 from reelcut.sources.timeline import Timeline
 
@@ -17,6 +18,7 @@ def events_on(timeline, boundaries):
     return Events(
         boundaries=edges[1:-1],
         strengths=np.linspace(0.6, 1, len(boundaries)),
+        kinds=np.resize(["cut", "dissolve"], len(boundaries)),
         key_frames=(edges[:-1] + edges[1:]) // 2,
         groups=np.arange(len(edges) - 1) % 2,
         change=np.random.default_rng(0).random(timeline.n_frames, np.float32),
@@ -28,6 +30,12 @@ def timed_events(rate=Fraction(25), **fields):
     """Three events in 100 frames."""
     timeline = Timeline(100, "video", times=np.arange(101) / float(rate), rate=rate, size=(9, 16))
     return events_on(replace(timeline, **fields), [25, 60])
+
+
+def saved(events, path):
+    """The text of a file that `events` are saved as."""
+    save_events(events, path, force=True)
+    return path.read_text(encoding="utf-8")
 
 
 def read(source, **reading):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from reelcut.pictures.canvas import PALETTE
-from reelcut.pictures.events import events_png, peaks
+from reelcut.pictures.events import GROUP_COLOURS, NO_COLOUR, events_png, peaks
 from reelcut.pictures.regions import overlay, regions_png
 
 
@@ -18,7 +18,8 @@ def test_the_timeline_has_each_event_in_its_groups_colour():
     picture = decoded(
         events_png(80, np.array([20, 60]), np.array([0, 1, 0]), np.zeros(80), np.eye(8))
     )
-    np.testing.assert_array_equal(picture[0, [159, 161, 479, 481]], PALETTE[[0, 1, 1, 0]])
+    colours = [GROUP_COLOURS[0], NO_COLOUR, NO_COLOUR, GROUP_COLOURS[0]]
+    np.testing.assert_array_equal(picture[0, [159, 161, 479, 481]], colours)
     assert (picture[0, [160, 480]] == 255).all()
     square = picture[-640:].astype(int)
     assert square[40, 40].sum() > square[40, 600].sum()

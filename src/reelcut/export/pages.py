@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from reelcut.export.text import partial_note, title_of, unit_of
+from reelcut.export.text import partial_note, reading_notes, source_name, unit_of
 from reelcut.sources.timeline import Timeline
 from reelcut.text import clock, counted
 
@@ -29,8 +29,9 @@ def page(template: str, timeline: Timeline, *facts: str, **values: Any) -> str:
         about.append(f"{clock(timeline.times[0])} to {clock(timeline.times[-1])}")
     if timeline.first_frame:
         about.append(f"counted from {unit_of(timeline)} {timeline.first_frame} of the source")
+    about += reading_notes(timeline)
     return _TEMPLATES.get_template(template).render(
-        title=title_of(timeline), facts=about, partial=partial_note(timeline), **values
+        name=source_name(timeline), facts=about, partial=partial_note(timeline), **values
     )
 
 

@@ -1,13 +1,32 @@
-"""Events as chapters, for players (WebVTT) and for FFmpeg."""
+"""Events as chapters, for players (WebVTT), for FFmpeg and for YouTube."""
 
 import html
 import re
+import warnings
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from reelcut.events.result import Events
-from reelcut.export.events.tables import event_columns
+from reelcut.events.table import event_columns
 from reelcut.export.text import partial_note
 from reelcut.text import clock, one_line
+
+# YouTube shows no chapters at all unless there are this many, each this long.
+_YOUTUBE_CHAPTERS, _YOUTUBE_SECONDS = 3, 10
+_NO_ANGLES = str.maketrans("<>", "\u2039\u203a")  # It refuses a description that has them.
+
+
+class _Chapter(NamedTuple):
+    """Times are in milliseconds."""
+
+    start: int
+    end: int
+    title: str
+
+    @property
+    def second(self) -> int:
+        """The whole second nearest to its start."""
+        return round(self.start / 1000)
 
 
 def webvtt(events: Events) -> str:
@@ -34,14 +53,44 @@ def ffmetadata(events: Events) -> str:
     return "\n".join(blocks) + "\n"
 
 
-def _chapters(events: Events) -> Iterator[tuple[int, int, str]]:
-    """Each event's start and end in milliseconds, and its title."""
+def youtube(events: Events) -> str:
+    """Lines for a video's description. The source must have times.
+
+    Events that are too short for YouTube are joined, under the title of the longest of them.
+    """
+    chapters = list(_chapters(events))
+    chapters[0] = chapters[0]._replace(start=0)
+    runs, last = [chapters[:1]], chapters[-1].end // 1000
+    for chapter in chapters[1:]:
+        if runs[-1][0].second + _YOUTUBE_SECONDS <= chapter.second <= last - _YOUTUBE_SECONDS:
+            runs.append([])
+        runs[-1].append(chapter)
+    rule = f"YouTube needs at least {_YOUTUBE_CHAPTERS} chapters of {_YOUTUBE_SECONDS} seconds each"
+    if len(runs) < _YOUTUBE_CHAPTERS:
+        warnings.warn(f"{rule}, so it will show these times only as links", stacklevel=1)
+        runs = [[chapter] for chapter in chapters]
+    elif len(runs) < len(chapters):
+        warnings.warn(f"{rule}, so {len(chapters)} events became {len(runs)}", stacklevel=1)
+    lines = []
+    for run in runs:
+        time = clock(run[0].second).removesuffix(".000").removeprefix("00:")
+        lines.append(f"{time} {max(run, key=lambda part: part.end - part.start).title}")
+    if note := partial_note(events.timeline):
+        lines += ["", note]
+    return "\n".join(lines).translate(_NO_ANGLES) + "\n"
+
+
+def _chapters(events: Events) -> Iterator[_Chapter]:
     columns = event_columns(events)
     names = columns.get("first_name")
-    end = round(columns["start_time"][0] * 1000)
-    for index, end_time in enumerate(columns["end_time"]):
-        start, end = end, max(end + 1, round(end_time * 1000))  # A cue must end after it starts.
-        yield start, end, f"Event {index + 1}" + (f": {one_line(names[index])}" if names else "")
+    # A player's clock may start before the first frame shows. Its first chapter still starts at 0.
+    delay, first = events.timeline.delay, columns["start_time"][0]
+    end = round((first + delay) * 1000) if first else 0
+    for index, title in enumerate(columns["title"]):
+        exact = round((columns["end_time"][index] + delay) * 1000)
+        start, end = end, max(end + 1, exact)  # A cue must end after it starts.
+        untitled = f"Event {index + 1}" + (f": {names[index]}" if names else "")
+        yield _Chapter(start, end, one_line(title or untitled))
 
 
 def _escaped(value: str) -> str:

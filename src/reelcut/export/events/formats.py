@@ -4,8 +4,15 @@ from pathlib import Path
 
 from reelcut.errors import ReelcutError
 from reelcut.events.result import Events
-from reelcut.export.events.chapters import ffmetadata, webvtt
-from reelcut.export.events.edit_lists import edl, import_otio, otio_json
+from reelcut.export.events.chapters import ffmetadata, webvtt, youtube
+from reelcut.export.events.edit_lists import edl, otio_json
+from reelcut.export.events.edit_xml import (
+    FINAL_CUT_ADAPTER,
+    PREMIERE_ADAPTER,
+    final_cut_xml,
+    premiere_xml,
+)
+from reelcut.export.events.edits import import_otio
 from reelcut.export.events.json_file import events_json, load_events
 from reelcut.export.events.tables import events_csv, events_table
 from reelcut.export.files import drafting
@@ -21,9 +28,13 @@ _TIMED = {
     ".vtt": webvtt,
     ".ffmeta": ffmetadata,
     ".ffmetadata": ffmetadata,
+    ".txt": youtube,
     ".edl": edl,
     ".otio": otio_json,
+    ".xml": premiere_xml,
+    ".fcpxml": final_cut_xml,
 }
+_ADAPTERS = {".edl": None, ".otio": None, ".xml": PREMIERE_ADAPTER, ".fcpxml": FINAL_CUT_ADAPTER}
 SUFFIXES = (".json", ".csv", ".tsv", *_TIMED, ".html")
 
 
@@ -34,8 +45,8 @@ def check_events_file(
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise ReelcutError(f"cannot save events as {path}; end it in one of {', '.join(SUFFIXES)}")
-    if suffix in (".edl", ".otio"):
-        import_otio(for_edl=suffix == ".edl")
+    if suffix in _ADAPTERS:
+        import_otio(_ADAPTERS[suffix])
     if suffix in _TIMED and source is not None and not _has_times(source):
         raise ReelcutError(
             f"{path} needs times and the source has none; give it a frame rate with --fps"

@@ -2,9 +2,9 @@
 
 from reelcut.errors import ReelcutError
 from reelcut.events.result import Events
+from reelcut.export.events.names import event_stems
 from reelcut.export.files import drafting
 from reelcut.export.records import Record, StrPath
-from reelcut.export.text import event_name
 from reelcut.pictures.canvas import jpeg
 from reelcut.progress import track
 from reelcut.sources.frames import FrameSource
@@ -57,6 +57,6 @@ def save_key_frames(
         ) as draft,
     ):
         images = frames.images_at(timeline, events.key_frames.tolist())
-        for index, image in enumerate(track(images, "key frames", events.n_events)):
-            name = f"{event_name(index, events.n_events)}.jpg"
-            (draft.path / name).write_bytes(jpeg(image, _JPEG_QUALITY))
+        stems = event_stems(events)
+        for stem, image in zip(stems, track(images, "key frames", len(stems)), strict=True):
+            (draft.path / f"{stem}.jpg").write_bytes(jpeg(image, _JPEG_QUALITY))
