@@ -5,6 +5,7 @@ from reelcut.errors import ReelcutError
 MAX_PIXELS = 250_000_000  # Above a 200-megapixel phone photo and 16K video.
 MAX_SIDE = 32_000  # Above a phone's panorama; OpenCV's warps stop at 32,767.
 MAX_FRAMES = 20_000_000  # Frames or rows: a week of video at 30 frames a second.
+MAX_BYTES = 4 * 2**30  # Of text or of a .npz array, once inflated. Both are held in memory.
 
 
 def check_size(size: tuple[int, int], name: str) -> None:
@@ -25,4 +26,13 @@ def check_length(n_frames: int, name: str) -> None:
         raise ReelcutError(
             f"{name} has {n_frames:,} frames or more, over the limit of {MAX_FRAMES:,}; "
             "select a part with --start and --end"
+        )
+
+
+def check_bytes(n_bytes: int, name: str) -> None:
+    """Refuse text or a .npz array that is too large to be read whole."""
+    if n_bytes > MAX_BYTES:
+        raise ReelcutError(
+            f"{name} is over the limit of {MAX_BYTES / 2**30:g} GB for a file that is read whole; "
+            "save it as .npy, which is not"
         )

@@ -67,7 +67,7 @@ def test_fps_gives_times_and_ranges(wrap):
         (FRAMES.astype(float), "float in 0-1"),
         (FRAMES * np.nan, "frame 0.*NaN"),
         (np.array([[0, 1], [2, np.inf]]), "row 1, column 1"),
-        (np.ma.masked_equal([1, 2], 2), "masked"),
+        (np.ma.masked_all(3), "all are missing"),
         (np.zeros(4, complex), "real numbers"),
         ([[1, 2], [3]], "differ in length"),
         (np.zeros((9, 2)), "not frames"),

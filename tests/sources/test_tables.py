@@ -1,7 +1,13 @@
+import gzip
+
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from reelcut import limits
 from reelcut.errors import ReelcutError
 from reelcut.sources.opening import open_source
 
@@ -54,6 +60,24 @@ SAME = {
     "bare dates": prefixed(None, lambda index: f"{index % 28 + 1:02}.03.2024"),
     "semicolons in notes": prefixed("note", '"left; take {}"'.format),
     "file names": prefixed("picture", "IMG_{}.jpg".format),
+    "typographic minus": HEADED.replace("-", "\u2212"),
+    "units that are dashes": "a,b,c\n-,-,-\n" + ROWS,
+    "title that a spreadsheet padded": "Run 7,,\n,,\n2024-05-01,,\n" + HEADED + ",,\n,,\n",
+    "comments": "# rate: 25, gain: 3\n# 1,2,3\n" + HEADED.replace("\n", "\n# 4,5,6\n", 2),
+    "footer": HEADED + "End of recording\n",
+    "joined files": "a,b,c\n" + ROWS.replace("\n", "\na,b,c\n", 1),
+    "aligned": "".join("".join(f"{x:10.2f}" for x in row) + "\n" for row in VALUES),
+    "comma and space": HEADED.replace(",", ", "),
+    "old Mac": HEADED.replace("\n", "\r"),
+    "money": "".join(",".join(f'"${x:,.2f}"' for x in row) + "\n" for row in VALUES),
+    "German thousands": "".join(
+        ";".join(f"{x:,.2f}" for x in row).translate({44: 46, 46: 44}) + "\n" for row in VALUES
+    ),
+    "R": '"a","b","c"\n' + prefixed(None, '"{}"'.format),
+    "rare notes": prefixed("notes", lambda index: {0: "start", 50: "3", 70: "door"}.get(index, "")),
+    "notes of two lines": prefixed("note", '"left,\ntake {}"'.format),
+    "inch marks": prefixed("part", '{}" long nail'.format),
+    "a film like a total": prefixed("title", lambda index: f"Total Recall {index}"),
     **{heading: prefixed(heading, str) for heading in ("Time (s)", "frame_no", "INDEX", "t", "#")},
 }
 
@@ -73,9 +97,39 @@ def test_a_name_that_looks_like_a_pattern(tmp_path):
     assert load(tmp_path, ROWS, "a[1]*.csv").values.shape == (80, 3)
 
 
+STEPS = np.arange(80)
+CLOCKS = {
+    "counter": STEPS + 1000,
+    "rounded": (STEPS / 30).round(2),
+    "epoch": 1_700_000_000_000_000_000 + STEPS * 20_000_000,
+    "irregular": np.random.default_rng(0).exponential(size=80).cumsum(),
+    "coarse": STEPS // 8,
+    "wrapping": STEPS % 32,
+    "newest first": -STEPS,
+}
+MEASUREMENTS = {
+    "noise": VALUES[:, 0],
+    "noisy drift": STEPS + VALUES[:, 0] / 300,
+    "levels that rise": np.repeat([0, 1, 2, 3], 20),
+    "wave": np.sin(STEPS / 9),
+}
+
+
+@pytest.mark.parametrize("heading", ["Zeit", None])
+@pytest.mark.parametrize("kind", CLOCKS | MEASUREMENTS)
+def test_a_clock_is_known_by_its_values(tmp_path, heading, kind):
+    source = load(tmp_path, prefixed(heading, (CLOCKS | MEASUREMENTS)[kind].__getitem__))
+    assert source.values.shape == (80, 3 if kind in CLOCKS else 4)
+
+
+def test_a_rising_column_is_a_feature_where_there_is_no_other():
+    for others in ({}, {"tick": STEPS}, {"time": STEPS}):
+        assert open_source(pd.DataFrame(others | {"km": STEPS**2})).timeline.columns == ("km",)
+
+
 @pytest.mark.parametrize("heading", ["frame_difference", "reaction time", "speed"])
 def test_a_feature_is_not_taken_for_a_label(tmp_path, heading):
-    assert load(tmp_path, prefixed(heading, str)).values.shape == (80, 4)
+    assert load(tmp_path, prefixed(heading, lambda index: index % 3)).values.shape == (80, 4)
 
 
 @pytest.mark.parametrize("heading", ["T", "NO", "sample"])
@@ -105,22 +159,127 @@ def test_columns_are_chosen_by_heading_or_position(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("heading", "step"),
+    [("seconds_elapsed", 1), ("timeMs", 1e-3), ("t [µs]", 1e-6), ("v (m/s)", None), ("Zeit", None)],
+)
+def test_a_heading_gives_the_unit_of_time(tmp_path, heading, step):
+    timeline = load(tmp_path, prefixed(heading, str)).timeline
+    assert timeline.columns == ("a", "b", "c")
+    assert timeline.time_column == (step and heading)
+    assert step is None or timeline.times[1] == step
+
+
+def test_a_row_of_units_gives_the_unit_of_time(tmp_path):
+    timeline = load(tmp_path, "Run 7\nt,a,b,c\nms,g,g,g\n" + prefixed(None, str)).timeline
+    assert (timeline.time_column, timeline.times[1], timeline.skipped_lines) == ("t", 1e-3, (1, 3))
+
+
+def test_lines_that_are_not_frames_are_reported(tmp_path):
+    assert load(tmp_path, SAME["totals"]).timeline.skipped_lines == (82,)
+    assert load(tmp_path, SAME["footer"]).timeline.skipped_lines == (82,)
+    assert load(tmp_path, SAME["blank lines"]).timeline.skipped_lines == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "n_frames", "n_missing"),
+    [
+        (HEADED + "\n1,,3\n", 81, 1),
+        (HEADED + "1,2", 81, 1),
+        ("1,,3\n" + ROWS, 81, 1),
+        ("n/a,#DIV/0!,3\n" + ROWS, 81, 2),
+        ("a,b,c\nNaN,NaN,NaN\n" + ROWS, 81, 3),
+        ("a,b,c\n" + "err,err,err\n" * 3 + ROWS, 83, 9),
+        ("a,b,c\n,,\n" + ROWS + ",,\n" + ROWS, 162, 6),
+        ((HEADED + ",,\n" + ROWS).replace(",", "\t"), 161, 3),
+        ('a\n1\n""\n2\n3\n', 4, 1),
+        ("error\n1\n3\n2\n", 3, 0),
+        ("a,b\n1,True\n3,FALSE\n2,\n", 3, 1),
+    ],
+)
+def test_missing_values_keep_their_rows(tmp_path, text, n_frames, n_missing):
+    source = load(tmp_path, text)
+    assert (len(source.values), source.timeline.n_missing) == (n_frames, n_missing)
+    assert np.isfinite(source.values).all()
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 999), st.sampled_from([",", ";", "\t"]), st.booleans(), st.integers(1, 4))
+def test_what_pandas_writes_comes_back_row_for_row(tmp_path_factory, seed, mark, index, width):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.normal(0, 2000, (30, width)).round(2))
+    table[:-1] = table[:-1].mask(rng.random((29, width)) < 0.3)
+    text = table.add_prefix("c").to_csv(sep=mark, index=index, decimal=",."[mark != ";"])
+    if width > 1 or index or mark != ";":  # One column of decimal commas is ambiguous.
+        values = load(tmp_path_factory.mktemp("table"), text).values
+        np.testing.assert_array_equal(values[table.notna()], table.to_numpy()[table.notna()])
+
+
+def test_leading_thousands_are_rows(tmp_path):
+    text = 'day,close\n2024-01-01,"1,300"\n2024-01-02,"1,002.5"\n' + "2024-01-03,999\n" * 9
+    assert load(tmp_path, text).values[:3, 0].tolist() == [1300, 1002.5, 999]
+
+
+def test_other_formats(tmp_path):
+    np.testing.assert_array_equal(
+        load(tmp_path, gzip.compress(HEADED.encode()), "a.CSV.gz").values, VALUES
+    )
+    np.testing.assert_array_equal(load(tmp_path, SAME["aligned"], "a.dat").values, VALUES)
+    duckdb.sql(
+        "SELECT TIMESTAMPTZ '2024-01-01' + to_seconds(i) AS seen, nullif(i % 3, 2) AS a,"
+        " 'me' AS who, i < 5 AS b FROM range(10) AS rows(i)"
+    ).write_parquet(str(tmp_path / "a[1].parquet"))
+    timeline = open_source(tmp_path / "a[1].parquet").timeline
+    assert (timeline.columns, timeline.n_missing, timeline.times[-1]) == (("a", "b"), 3, 10)
+    for name in ("cut.parquet", "cut.csv.gz"):
+        with pytest.raises(ReelcutError, match="damaged"):
+            load(tmp_path, gzip.compress(HEADED.encode())[:99], name)
+
+
+def test_encodings(tmp_path):
+    assert load(tmp_path, ("Höhe,µm,°C\n" + ROWS).encode("cp1252")).timeline.columns[0] == "Höhe"
+    text = ("高さ,b,c\n" + ROWS).encode("shift_jis")
+    assert load(tmp_path, text, encoding="shift_jis").timeline.columns[0] == "高さ"
+    for wrong in ("utf-8", "klingon"):
+        with pytest.raises(ReelcutError, match="--encoding"):
+            load(tmp_path, text, encoding=wrong)
+
+
+def test_deeplabcut_points_that_are_unsure_are_gaps(tmp_path):
+    names = pd.MultiIndex.from_product(
+        [["net"], ["snout", "paw"], ["x", "y", "likelihood"]],
+        names=["scorer", "bodyparts", "coords"],
+    )
+    table = pd.DataFrame(np.tile([[5.0, 6, 1], [6, 5, 0.9]], (20, 2)), columns=names)
+    table.iloc[7, :3] = 900, 900, 0.1
+    for source in (open_source(table), load(tmp_path, table.to_csv())):
+        assert source.timeline.columns == ("snout x", "snout y", "paw x", "paw y")
+        assert (source.timeline.n_missing, source.values.max()) == (2, 6)
+
+
+def test_a_part_of_an_overlong_table_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_FRAMES", 50)
+    with pytest.raises(ReelcutError, match="--start"):
+        load(tmp_path, SAME["Time (s)"])
+    np.testing.assert_array_equal(load(tmp_path, SAME["Time (s)"], start=40).values, VALUES[40:])
+    assert len(open_source(VALUES, fps=1, end=9).values) == 9
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
-        (HEADED + "\n1,,3\n", r"row 83, column 2 \('b'\) is empty"),
-        (HEADED + "1,2\n", r"row 82, column 3 \('c'\) is empty"),
-        ("1,,3\n" + ROWS, "row 1, column 2 is empty"),
-        ("n/a,2,3\n" + ROWS, "row 1, column 1 holds 'n/a'"),
-        ("a,b,c\nNaN,NaN,NaN\n" + ROWS, "row 2, column 1"),
-        (HEADED + "1,2 kg,3\n", "'2 kg'"),
-        ("a,b,c\n1,5,2,3\n" + ROWS, "row 2, column 4 holds '3', where"),
+        (HEADED + "1,2 kg,3\n", r"row 82, column 2 \('b'\) holds '2 kg'"),
+        (HEADED + "1,inf,3\n", "row 82, column 2"),
+        ("a,b,c\n" + "wait,wait,wait\n" * 2 + ROWS, "row 2, column 1"),
+        ("a,b,c\n1,5,2,3\n" + ROWS, "line 2 has more than 3 cells"),
         (HEADED + "1,5,2,3\n", "line 82"),
-        (european(HEADED) + "1.234;2;3\n", "'1.234'"),
-        ("a\tb\n1,234\t999\n2,100\t5\n", "thousands"),
+        (prefixed("note", lambda index: '"' if index in (9, 30) else "ok"), "line 11: a quote"),
+        (prefixed("note", lambda index: '"' if index == 9 else "ok"), "line 11: a quote"),
+        ("a\tb\n" + "1,234\t999\n210\t5\n" * 3, "thousands"),
         ("value\n1,5\n2,25\n3,5\n", "one number or two"),
         ("a,b,c\n", "no columns of numbers"),
-        ('a\n1\n""\n2\n3\n', "row 3, column 1 .* is empty"),
         ("a,b\nlow,1\nlow,2\n3,3\n", "row 2, column 1 .* holds 'low'"),
+        ("event,start,key_frame,group\n1,0,4,1\n", "--cuts"),
+        (HEADED + "\0\0", "line 82"),
         ("\n\n", "empty"),
     ],
 )
@@ -138,7 +297,9 @@ def test_data_frames_follow_the_same_rules(zone):
         np.testing.assert_array_equal(source.values, VALUES)
         assert source.timeline.times[-1] == 160
     assert open_source(indexed[0]).values.shape == (80, 1)
-    with pytest.raises(ReelcutError, match=r"row 1 .*column 1 \('a'\)"):
-        open_source(pd.DataFrame({"a": [1, None]}))
-    with pytest.raises(ReelcutError, match="not all numbers"):
-        open_source(pd.DataFrame({"a": [1, 2, 3, "?"]}))
+    assert open_source(pd.DataFrame({"a": [1, None, 3, "?"]})).timeline.n_missing == 2
+    assert open_source(pd.DataFrame({"a": [1, None]}, dtype="Int64")).timeline.n_missing == 1
+    with pytest.raises(ReelcutError, match=r"row 3, column 1 \('a'\) holds 'x'"):
+        open_source(pd.DataFrame({"a": [1, 2, 3, "x"]}))
+    with pytest.raises(ReelcutError, match="no columns of numbers"):
+        open_source(pd.DataFrame())

@@ -10,7 +10,7 @@ from reelcut.metrics.boundaries import DEFAULT_TOLERANCE, boundary_scores
 from reelcut.metrics.boundary_files import Cuts, listed_cuts, read_cuts
 from reelcut.metrics.label_files import PngFolder, TiffStack, Volume, read_penalty
 from reelcut.metrics.regions import VOID, RegionScores, region_scores
-from reelcut.sources.opening import load_array
+from reelcut.sources.files import load_array
 
 
 def score_files(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from reelcut.arrays import Doubles, Image, Size
 from reelcut.errors import ReelcutError
-from reelcut.limits import check_length, check_size
+from reelcut.limits import check_size
 from reelcut.sources.frames import Frame, FrameSource
 from reelcut.sources.pixels import check_picture, is_wide, to_image, white_level
 from reelcut.sources.selection import Selection
@@ -26,7 +26,6 @@ class IndexedFrames(FrameSource):
         self.selection, self.rate = selection, selection.rate
         self._rows, self._times = selection.rows(count, starts, self.name)
         self.expected_frames, self.has_times = len(self._rows), self._times is not None
-        check_length(len(self._rows), self.name)
 
     @abstractmethod
     def _image(self, index: int, size: Size | None) -> Image:

@@ -1,105 +1,129 @@
-"""Which columns of a table are features, and which label its rows."""
+"""The roles of a table's columns: features, the rows' labels, and their times."""
 
 import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from reelcut.arrays import Doubles
 from reelcut.errors import ReelcutError
+from reelcut.sources.files import connect
 
-Content = Literal["numbers", "dates", "text", "nothing"]
-
-_UNIT = r"(s|secs?|seconds|ms|us|ns|millis|milliseconds|min|minutes|h|hours|utc)"
-_COUNTER = r"(no|nr|num|number|id|idx|index)"
 _LABEL = re.compile(
-    rf"(unnamed \d+|{_COUNTER}|(t|pts|epoch|unix|elapsed|sec|secs|seconds)( {_UNIT})?"
-    rf"|((start|end|elapsed|unix|frame|pts) ?)?(date ?)?(time ?stamp|time|date)( ?(in )?{_UNIT})?"
-    rf"|(frame|row|sample|step|time ?step|image|photo)( ?{_COUNTER})?"
-    r"|file ?(name)?|name|label)"
+    r"unnamed \d+|index level \d|id|idx|index|nr|secs?|seconds?|minute|hour|day|month|year|label"
+    r"|((start|end) )?(date ?)?(time ?stamp|time|date)( (in )?(s|secs?|seconds|ms|min|h|utc))?"
+    r"|(frame|row|image|photo)?( ?(id|idx|index))?|(frame|row) ?(no|nr|num|number)|(file ?)?name"
 )
 # These also head measurements: a temperature, nitric oxide, a sound's samples, a pedometer's steps.
-_DOUBTFUL = {"t", "no", "num", "number", "sample", "step"}
-_SECONDS = re.compile(r"(.+ s|(.+ )?(secs?|seconds))")
+_LABEL_UNLESS_IT_FALLS = {"t", "no", "number", "sample", "step"}
+_SECONDS_IN = {
+    r".+ s|(.+ )?(secs?|seconds)( .+)?": 1.0,
+    r"(.+ )?(ms|millis|milliseconds)": 1e-3,
+    r"(.+ )?(us|μs|micros|microseconds)": 1e-6,
+    r"(.+ )?(ns|nanos|nanoseconds)": 1e-9,
+}
+_WITH_UNIT = re.compile(r"\W+[\d.,]+\W?|\W?[\d.,]+ ?[^\d.]{1,4}")  # Such as "2 kg" or "<0.1".
+_MIN_TICKS = 8  # Noise goes one way so many times running in 1 column of 180,000.
 
 
 class Column(NamedTuple):
-    heading: str | None
-    """None in a table with no header."""
-    content: Content
-    falls: bool
-    """Whether it holds numbers that ever go down, as a clock's or a counter's do not."""
+    heading: str
+    values: NDArray[Any]
+    """Numbers, dates or durations, or objects that are each a float or a text. NaN is missing."""
+    header: Sequence[str] = ()
+    """Its cell in each row of the header, which may give a unit."""
+    is_index: bool = False
 
-
-class Roles(NamedTuple):
-    features: list[int]
-    label: int | None
-    seconds: bool
-    """Whether the label's heading says that it is in seconds."""
+    @property
+    def filled(self) -> NDArray[np.intp]:
+        """The rows that have a value: only NaN and NaT differ from themselves."""
+        return np.flatnonzero(self.values == self.values)
 
 
 def is_label(heading: str) -> bool:
     """Whether a heading such as `Time (s)`, `frame_no` or `#` marks a column of row labels."""
     words = _words(heading)
-    return heading.strip() == "#" or bool(_LABEL.fullmatch(words))
+    return heading == "#" or bool(words and _LABEL.fullmatch(words))
 
 
-def title(columns: Sequence[Column], index: int) -> str:
-    """A column as messages name it."""
-    heading = columns[index].heading
-    return f"column {index + 1}" + (f" ({heading!r})" if heading else "")
-
-
-def assign_roles(columns: Sequence[Column], chosen: Sequence[str] | None, name: str) -> Roles:
-    """Take the `chosen` columns as features, or else every column that is not a label."""
-    labels = [index for index, column in enumerate(columns) if _labels_rows(column, index)]
+def assign_roles(
+    columns: Sequence[Column], chosen: Sequence[str] | None, name: str
+) -> tuple[list[int], list[int]]:
+    """The features, which are the `chosen` columns or else all measurements, and the labels."""
+    filled = [index for index, column in enumerate(columns) if len(column.filled)]
+    named = {index for index in filled if _labels_rows(columns[index])}
+    clocks = [index for index in filled if index not in named and _is_clock(columns[index].values)]
+    labels = named.union(clocks)
+    # Where nothing else is left, rising columns are the measurements, after one for the clock.
+    rising = clocks[1:] if len(clocks) > 1 and not named else clocks
+    features = sorted(set(filled) - labels) or rising
     if chosen is not None:
         features = [_find(columns, choice, name) for choice in chosen]
-    else:
-        features = [
-            index
-            for index, (heading, content, _) in enumerate(columns)
-            if index not in labels and (content != "nothing" or (heading and not is_label(heading)))
-        ]
-    for index in features:
-        if columns[index].content in {"text", "dates"}:
-            raise ReelcutError(
-                f"{title(columns, index)} of {name} holds {columns[index].content}, not numbers; "
-                "choose the features with --columns"
-            )
     if not features:
         raise ReelcutError(f"{name} has no columns of numbers other than row labels; see --columns")
-
-    def in_seconds(index: int) -> bool:
-        return bool(_SECONDS.fullmatch(_words(columns[index].heading or "")))
-
-    label = min(
-        (index for index in labels if index not in features),
-        key=lambda index: (columns[index].content != "dates", not in_seconds(index)),
-        default=None,
-    )
-    return Roles(features, label, label is not None and in_seconds(label))
+    return features, sorted(labels - set(features))
 
 
-def _labels_rows(column: Column, index: int) -> bool:
-    heading, content, falls = column
-    if content != "numbers":
-        return content != "nothing"
-    if not heading:
-        return heading == "" and index == 0  # As pandas and R write their row names.
-    return is_label(heading) and not (falls and _words(heading) in _DOUBTFUL)
+def seconds(column: Column) -> Doubles | None:
+    """The time of each row, if the column rises and its unit is certain."""
+    values = column.values[known := column.filled]
+    if values.dtype.kind in "mM":
+        times = (values - values[0]) / np.timedelta64(1, "s")
+    elif found := re.match(r"(\d+:\d\d:\d\d)|\d{4}[-/]", str(values[0])):  # Not 01/02/2024.
+        cast = (
+            f"TRY_CAST(unnest(string_split(?, ';')) AS {'INTERVAL' if found[1] else 'TIMESTAMPTZ'})"
+        )
+        with connect() as database:
+            database.execute(
+                f"SELECT epoch({cast}) t", [";".join(map(str, values)).replace(",", ".")]
+            )
+            times = np.ma.filled(database.fetchnumpy()["t"], np.nan)
+    elif values.dtype != object:
+        about = _words(" ".join(column.header).replace("/", "per"))
+        unit = sum(unit for words, unit in _SECONDS_IN.items() if re.fullmatch(words, about))
+        times = (values - float(values[0])) * unit
+    else:
+        return None
+    rises = len(times) == len(known) and times[-1] > times[0] and (np.diff(times) >= 0).all()
+    return np.interp(np.arange(len(column.values)), known, times) if rises else None
+
+
+def _labels_rows(column: Column) -> bool:
+    values = column.values[column.filled]
+    if column.is_index or is_label(column.heading) or values.dtype.kind in "mM":
+        return True
+    if values.dtype != object:
+        return _words(column.heading) in _LABEL_UNLESS_IT_FALLS and all(values[1:] >= values[:-1])
+    # Many numbers among the words make a spoilt feature, to be refused and not passed over.
+    words = [isinstance(cell, str) and not _WITH_UNIT.fullmatch(cell) for cell in values[:10_000]]
+    return bool((1 - np.mean(words)) * len(values) < min(len(column.values) / 4, 3 * sum(words)))
+
+
+def _is_clock(values: NDArray[Any]) -> bool:
+    """Whether numbers tick steadily one way, though they may pause, wrap round or start again."""
+    steps = np.diff(values[np.isfinite(values)] * 1.0) if values.dtype != object else np.empty(0)
+    ticks = steps[places := np.flatnonzero(steps)]
+    if len(ticks) < _MIN_TICKS or (one_way := abs(np.sign(ticks).sum()) / len(ticks)) < 0.8:
+        return False
+    # A coarse clock holds each value about as long, which levels that happen to rise do not.
+    short, long = np.quantile(np.diff(places), [0.1, 0.9])
+    even = np.isclose(ticks, np.median(ticks), 1e-3, 0).mean() >= 0.9 and long <= 2 * short
+    return bool(even or (one_way >= 0.98 and 2 * len(ticks) >= len(steps)))
 
 
 def _words(heading: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", heading.casefold()))
+    return " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).casefold()))
 
 
 def _find(columns: Sequence[Column], choice: object, name: str) -> int:
     wanted = str(choice).strip()
-    headings = [column.heading or "" for column in columns]
     for same in (str.strip, str.casefold):
-        found = [index for index, heading in enumerate(headings) if same(heading) == same(wanted)]
-        if len(found) == 1:
+        names = (map(same, (column.heading, *column.header)) for column in columns)
+        if len(found := [index for index, own in enumerate(names) if same(wanted) in own]) == 1:
             return found[0]
     if wanted.isdecimal() and 1 <= int(wanted) <= len(columns):
         return int(wanted) - 1
-    known = ", ".join(filter(None, headings[:20])) or f"numbered 1 to {len(columns)}"
+    known = ", ".join(column.heading or str(place) for place, column in enumerate(columns[:20], 1))
     raise ReelcutError(f"{name} has no single column {wanted!r}; its columns are {known}")

@@ -1,6 +1,5 @@
 """A sequence of feature vectors."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,6 @@ from numpy.typing import NDArray
 
 from reelcut.arrays import Doubles
 from reelcut.errors import ReelcutError
-from reelcut.limits import check_length
 from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Timeline
 
@@ -22,7 +20,7 @@ class FeatureSource:
     """Checked features."""
 
     values: NDArray[Any]
-    """(K, P), finite, of any real type and strides. It may be a memory map."""
+    """(K, P), finite, of any real type and strides. It may be a memory map. Gaps are bridged."""
     timeline: Timeline
 
 
@@ -31,33 +29,58 @@ def feature_source(
     selection: Selection,
     *,
     path: Path | None = None,
-    names: Sequence[str] | None = None,
+    labels: NDArray[Any] | None = None,
     starts: Doubles | None = None,
+    **of_table: Any,
 ) -> FeatureSource:
-    """Check a (K, P) or (K,) array and select its rows."""
+    """Check a (K, P) or (K,) array, select its rows and bridge NaN and masked values.
+
+    `of_table` has the timeline's fields that only a table fills.
+    """
     name = str(path or "the source")
     if values.dtype.kind not in "buif":
         raise ReelcutError(f"{name} has type {values.dtype}; features must be real numbers")
     if values.size == 0:
         raise ReelcutError(f"{name} is empty: its shape is {values.shape}")
-    check_length(len(values), name)
     rows, times = selection.rows(len(values), starts, name)
     values = (values[:, None] if values.ndim == 1 else values)[rows.start : rows.stop]
-    step = max(1, _BLOCK // values.shape[1])
+    if isinstance(values, np.ma.MaskedArray):
+        values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
+    step, n_missing = max(1, _BLOCK // values.shape[1]), 0
     for first in range(0, len(values) if values.dtype.kind == "f" else 0, step):
-        finite = np.isfinite(values[first : first + step])
-        if not finite.all():
-            row, column = np.argwhere(~finite)[0]
-            raise ReelcutError(
-                f"{name} has NaN or infinity in row {rows.start + first + row}, column {column} "
-                "(counting from 0); fill or drop such rows"
-            )
+        if not np.isfinite(block := values[first : first + step]).all():
+            n_missing += int(np.isnan(block).sum())
+            for row, column in np.argwhere(np.isinf(block)):
+                raise ReelcutError(
+                    f"{name} has infinity in row {rows.start + first + row}, column {column} "
+                    "(counting from 0); make it NaN if the value is missing"
+                )
+    if n_missing == values.size:
+        raise ReelcutError(f"{name} has no values: all are missing")
+    if n_missing:
+        from reelcut_kernels.sources.gaps import bridge_gaps
+
+        values = np.array(values, np.float32 if values.itemsize <= 4 else np.float64, order="F")
+        for column in np.flatnonzero(np.isnan(values).any(axis=0)):
+            values[:, column] = bridge_gaps(values[:, column].astype(np.float64))
     timeline = Timeline(
         n_frames=len(values),
         path=path and path.absolute(),
         first_frame=rows.start,
         times=times,
         rate=selection.rate,
-        names=None if names is None else tuple(names[rows.start : rows.stop]),
+        names=None if labels is None else _names(labels[rows.start : rows.stop]),
+        n_missing=n_missing,
+        **of_table,
     )
     return FeatureSource(values, timeline)
+
+
+def _names(labels: NDArray[Any]) -> tuple[str, ...]:
+    cells = labels.astype(str) if labels.dtype.kind in "mM" else labels
+    return tuple(
+        (str(cell).removesuffix(".0") if cell == cell else "")
+        if isinstance(cell, float)
+        else str(cell)
+        for cell in cells.tolist()
+    )

@@ -1,6 +1,7 @@
 """Decide what a source is, and open it. Each reader is imported only when it is needed."""
 
 import os
+import re
 import stat
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,20 +12,31 @@ from numpy.typing import ArrayLike, NDArray
 
 from reelcut.errors import ReelcutError
 from reelcut.sources.arrays import IterableFrames, StackFrames
+from reelcut.sources.cropping import CroppedFrames
 from reelcut.sources.features import FeatureSource, feature_source
+from reelcut.sources.files import load_array
 from reelcut.sources.frames import FrameSource
 from reelcut.sources.selection import ReadOptions, Selection
 
-__all__ = ["FeatureSource", "ReadOptions", "Source", "load_array", "open_frames", "open_source"]
+__all__ = ["FeatureSource", "ReadOptions", "Source", "open_frames", "open_source"]
 
 Source: TypeAlias = (
     "str | os.PathLike[str] | ArrayLike | Iterable[Any] | FrameSource | FeatureSource"
 )
 
-_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt"}
-_CONVERT_FIRST = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "save the sheet as CSV"),
-    **dict.fromkeys((".pkl", ".pickle", ".pt", ".pth"), "pickles can run code, so save it as .npy"),
+_URL = re.compile(r"[a-z][a-z\d+.-]+://|(https?|rts?mp|rtsp|ftp|s3|gs):/", re.IGNORECASE)
+_TEXT_TABLES = {".csv", ".tsv", ".tab", ".txt", ".dat"}
+_NOT_READ = {
+    ".xlsx .xlsm .xlsb .xls .ods .numbers": "save the sheet as CSV",
+    ".pkl .pickle .pt .pth .joblib": "pickles can run code, so save it as .npy",
+    ".h5 .hdf5 .hdf .mat .nc .nwb .slp .safetensors": "save the array as .npy, or the table as CSV",
+    ".feather .arrow .json .jsonl .xml .arff .sav .dta .rds .rdata .db .sqlite .edf .c3d .gpx": (
+        "save the table as CSV or Parquet"
+    ),
+    ".nd2 .czi .lif .dcm .nii .fits .psd .exr": "export it as a TIFF stack",
+    ".cr2 .cr3 .nef .arw .dng .raf .orf .rw2 .svg": "export it as JPEG, PNG or TIFF",
+    ".pdf .ppt .pptx .key .doc .docx .html": "export its pages as pictures or as a video",
+    ".zip .gz .bz2 .xz .zst .tar .tgz .7z .rar": "unpack it first",
 }
 
 
@@ -37,25 +49,13 @@ def open_source(source: Source, **reading: Unpack[ReadOptions]) -> FrameSource |
     if isinstance(columns := reading.get("columns"), str):
         reading["columns"] = [columns]
     selection = Selection(**reading)
-    if isinstance(source, str | os.PathLike):
-        try:
-            return _open_path(Path(source).expanduser(), selection)
-        except OSError as error:
-            raise ReelcutError(
-                f"cannot read {error.filename or source}: {error.strerror}"
-            ) from None
-    if hasattr(source, "columns") or hasattr(source, "to_frame"):
-        from reelcut.sources.data_frames import read_data_frame
-
-        series: Any = source
-        table = series if hasattr(series, "columns") else series.to_frame("value")
-        return read_data_frame(table, selection)
-    if hasattr(source, "__array__") or _is_list_of_rows(source):
-        return _open_array(_as_array(source), selection)
-    if isinstance(source, Iterable) and not isinstance(source, bytes):
-        _refuse_columns(selection, "the source")
-        return IterableFrames(source, selection)
-    raise ReelcutError(f"a source is a path, an array or an iterable, not {type(source).__name__}")
+    opened = _open(source, selection)
+    if selection.crop is None:
+        return opened
+    if isinstance(opened, FeatureSource):
+        name = opened.timeline.path or "the source"
+        raise ReelcutError(f"--crop applies to pictures, and {name} holds features; see --columns")
+    return CroppedFrames(opened, selection.crop)
 
 
 def open_frames(source: Source, **reading: Unpack[ReadOptions]) -> FrameSource:
@@ -69,6 +69,29 @@ def open_frames(source: Source, **reading: Unpack[ReadOptions]) -> FrameSource:
     return opened
 
 
+def _open(source: Any, selection: Selection) -> FrameSource | FeatureSource:
+    if isinstance(source, str | os.PathLike):
+        if _URL.match(str(source)):  # A `Path` has made one slash of the two.
+            raise ReelcutError(f"{source} is a URL, and only local files are read; download it")
+        try:
+            return _open_path(Path(source).expanduser(), selection)
+        except OSError as error:
+            raise ReelcutError(
+                f"cannot read {error.filename or source}: {error.strerror}"
+            ) from None
+    if hasattr(source, "columns") or hasattr(source, "to_frame"):
+        from reelcut.sources.tables import read_data_frame
+
+        table = source if hasattr(source, "columns") else source.to_frame("value")
+        return read_data_frame(table, selection)
+    if hasattr(source, "__array__") or _is_list_of_rows(source):
+        return _open_array(_as_array(source), selection)
+    if isinstance(source, Iterable) and not isinstance(source, bytes):
+        _refuse_columns(selection, "the source")
+        return IterableFrames(source, selection)
+    raise ReelcutError(f"a source is a path, an array or an iterable, not {type(source).__name__}")
+
+
 def _open_path(path: Path, selection: Selection) -> FrameSource | FeatureSource:
     status, suffix = path.stat(), path.suffix.lower()
     folder = stat.S_ISDIR(status.st_mode)
@@ -77,48 +100,38 @@ def _open_path(path: Path, selection: Selection) -> FrameSource | FeatureSource:
             raise ReelcutError(f"{path} is a pipe or a device; save it to a file first")
         if status.st_size == 0:
             raise ReelcutError(f"{path} is empty")
-        if suffix in _CONVERT_FIRST:
-            raise ReelcutError(f"{path} is not read: {_CONVERT_FIRST[suffix]}")
-        if suffix in _TABLE_SUFFIXES:
-            from reelcut.sources.tables import read_table
+        if _is_text_table(path):
+            from reelcut.sources.tables import read_text_table
 
-            return read_table(path, selection)
+            return read_text_table(path, selection)
+        if suffix in {".parquet", ".pq"}:
+            from reelcut.sources.tables import read_parquet
+
+            return read_parquet(path, selection)
         if suffix in {".npy", ".npz"}:
             return _open_array(load_array(path, "features"), selection, path)
+        for suffixes, advice in _NOT_READ.items():
+            if suffix in suffixes.split():
+                raise ReelcutError(f"{path} is a kind of file that reelcut does not read: {advice}")
     _refuse_columns(selection, str(path))
     if not folder and suffix in {".tif", ".tiff"}:
         from reelcut.sources.tiff import TiffFrames
 
         return TiffFrames(path, selection)
-    from reelcut.sources.photos import PHOTO_SUFFIXES, PhotoFrames
+    from reelcut.sources.photos import PHOTO_SUFFIXES, PhotoFrames, is_animation
 
-    if folder or suffix in PHOTO_SUFFIXES:
+    if folder or (suffix in PHOTO_SUFFIXES and not is_animation(path)):
         return PhotoFrames(path, selection)
     from reelcut.sources.video import VideoFrames
 
     return VideoFrames(path, selection)
 
 
-def load_array(path: Path, name: str) -> NDArray[Any]:
-    """Map a .npy file, or read a .npz file's only array or the one called `name`."""
-    try:
-        stored = np.load(path, mmap_mode="r", allow_pickle=False)
-        if isinstance(stored, np.memmap):
-            if stored.offset + stored.nbytes == path.stat().st_size:
-                return stored
-            raise ValueError
-        with stored:
-            names = stored.files
-            if name in names or len(names) == 1:
-                return np.asarray(stored[name if name in names else names[0]])
-    except PermissionError:
-        raise
-    except Exception:  # NumPy, zipfile and zlib each raise their own kinds.
-        raise ReelcutError(
-            f"{path} is damaged, ends early, is longer than its header says, "
-            "or holds pickled objects, which are never loaded"
-        ) from None
-    raise ReelcutError(f"{path} holds the arrays {names}; name the one to read {name!r}")
+def _is_text_table(path: Path) -> bool:
+    if path.suffix.lower() == ".dat":
+        with path.open("rb") as file:
+            return file.read(4) not in {b"RIFF", b"\0\0\1\xba"}  # A Video CD's MPEG is a .dat too.
+    return Path(path.name.lower().removesuffix(".gz")).suffix in _TEXT_TABLES
 
 
 def _is_list_of_rows(source: object) -> bool:
@@ -128,10 +141,8 @@ def _is_list_of_rows(source: object) -> bool:
 
 
 def _as_array(source: Any) -> NDArray[Any]:
-    if np.ma.is_masked(source):
-        raise ReelcutError("the source has masked values; fill or drop them")
     try:
-        return np.asarray(source)
+        return source if np.ma.is_masked(source) else np.asarray(source)
     except ValueError:
         raise ReelcutError("the source's rows differ in length") from None
 

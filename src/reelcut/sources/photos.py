@@ -137,6 +137,14 @@ def photo_files(folder: Path) -> list[Path]:
     return natsorted(files, key=lambda file: file.stem, alg=ns.IGNORECASE)
 
 
+def is_animation(path: Path) -> bool:
+    """Whether a file is an animated WebP, PNG or AVIF. A JPEG's second picture is a preview."""
+    if path.suffix.lower() not in {".webp", ".png", ".avif"}:
+        return False
+    with _opened(path) as image:
+        return bool(getattr(image, "is_animated", False))
+
+
 def _in_order(photos: list[_Photo]) -> tuple[list[_Photo], list[float] | None]:
     """Sort by capture time if all have one. Photos of the same moment keep their order."""
     moments = [photo.captured for photo in photos if photo.captured]

@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from numbers import Real
+from numbers import Integral, Real
 from typing import TypedDict
 
 import numpy as np
 
 from reelcut.arrays import Doubles
 from reelcut.errors import ReelcutError
+from reelcut.limits import check_length
 from reelcut.media.clock import INSTANT
 
 
@@ -21,6 +22,8 @@ class ReadOptions(TypedDict, total=False):
     end: float | None
     fps: float | None
     columns: Sequence[str] | None
+    encoding: str | None
+    crop: tuple[int, int, int, int] | None
     partial: bool
 
 
@@ -36,6 +39,10 @@ class Selection:
     """The rate of a source that is not a video with timestamps."""
     columns: Sequence[str] | None = None
     """A table's feature columns, by heading or by position from 1."""
+    encoding: str | None = None
+    """A text table's encoding, where the detected one is wrong."""
+    crop: tuple[int, int, int, int] | None = None
+    """Read only this part of the upright picture: left, top, right and bottom, in pixels."""
     partial: bool = False
     """Segment what is readable of a damaged source."""
 
@@ -48,6 +55,11 @@ class Selection:
             raise ReelcutError(f"fps must be between 1e-6 and 1e9, not {self.fps!r}")
         if self.end is not None and self.end <= (self.start or 0):
             raise ReelcutError(f"end ({self.end} s) must come after start ({self.start or 0} s)")
+        if self.crop is not None and not _is_box(self.crop):
+            raise ReelcutError(
+                "crop must be left, top, right and bottom in whole pixels, with "
+                f"0 <= left < right and 0 <= top < bottom, not {self.crop!r}"
+            )
 
     @property
     def rate(self) -> Fraction | None:
@@ -64,6 +76,11 @@ class Selection:
         if self.start or self.end is not None:
             raise ReelcutError(f"{name} has no times, so --start and --end need --fps")
 
+    def check_whole(self, count: int, name: str) -> None:
+        """Refuse an overlong source before it is read, unless only a part is asked for."""
+        if not self.start and self.end is None:
+            check_length(count, name)
+
     def nothing_selected(self, name: str) -> ReelcutError:
         """The error for a source with no frame in the range."""
         if not self.start and self.end is None:
@@ -75,6 +92,7 @@ class Selection:
         """Select among `count` frames that begin at `starts`; give their times and their end."""
         if count == 0:
             raise ReelcutError(f"{name} is empty: it has no frames")
+        self.check_whole(count, name)
         if self.fps is not None:
             times = np.arange(count + 1) / float(self.fps)
         elif starts is not None and starts[-1] > starts[0] and (np.diff(starts) >= 0).all():
@@ -86,4 +104,11 @@ class Selection:
         first, stop = np.searchsorted(times[:-1], self.span).tolist()
         if first == stop:
             raise self.nothing_selected(name)
-        return range(first, stop), times[first : stop + 1]
+        check_length(stop - first, name)
+        return range(first, stop), times[first : stop + 1].copy()
+
+
+def _is_box(crop: object) -> bool:
+    sides = list(crop) if isinstance(crop, Sequence | np.ndarray) else []
+    whole = len(sides) == 4 and all(isinstance(side, Integral) for side in sides)
+    return whole and bool(0 <= sides[0] < sides[2] and 0 <= sides[1] < sides[3])

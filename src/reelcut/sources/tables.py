@@ -1,9 +1,9 @@
-"""A CSV or TSV file as features. DuckDB finds the dialect and parses it."""
+"""A text table, a Parquet file or a DataFrame as features."""
 
-import re
-import tempfile
+import glob
 from collections.abc import Sequence
-from itertools import islice
+from contextlib import suppress
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -12,154 +12,162 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.errors import ReelcutError
-from reelcut.sources.columns import Roles, assign_roles, title
+from reelcut.sources.cells import AMBIGUOUS, is_number, read_cell
+from reelcut.sources.columns import Column, assign_roles, seconds
 from reelcut.sources.features import FeatureSource, feature_source
-from reelcut.sources.layout import find_layout, is_number
+from reelcut.sources.files import connect
 from reelcut.sources.selection import Selection
-from reelcut.sources.table_text import copy_rows
+from reelcut.sources.text_tables import TextTable
 
-_SAMPLE_ROWS = 60  # Enough to hold any title and header and still be mostly data.
-_SNIFF_SEPARATOR_ONLY = (  # Trying quotes and types too takes seconds on a wide table.
-    """quote='"', escape='"', comment='', auto_type_candidates=['VARCHAR'], ignore_errors=true"""
-)
-_GROUPED = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_LISTS_OF_EVENTS = ({"start", "key_frame", "group"}, {"scene number", "start frame"})
+_LIKELY = 0.6  # DeepLabCut's own cutoff for a tracked point.
 
 
-def read_table(path: Path, selection: Selection) -> FeatureSource:
-    """Read the feature columns, and the column that labels the rows if there is one."""
-    with tempfile.TemporaryDirectory() as folder:
-        tidy = Path(folder, "table.csv")
-        lines = copy_rows(path, tidy)
-        try:
-            with duckdb.connect(config={"threads": 1, "temp_directory": folder}) as database:
-                database.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
-                return _Table(_cells(database, tidy), path, lines).features(selection)
-        except duckdb.Error as error:
-            found = re.search(r"Line: (\d+)", str(error))
-            where = f"; see line {lines[min(int(found[1]), len(lines)) - 1]}" if found else ""
-            raise ReelcutError(f"{path} is not a table whose rows all line up{where}") from None
+def read_text_table(path: Path, selection: Selection) -> FeatureSource:
+    table = TextTable(path, selection.encoding)
+    selection.check_whole(len(table.lines) - table.lines.count(""), str(path))
+    if not any(table.lines):
+        raise ReelcutError(f"{path} is empty: it has no rows of values")
+    row_numbers, *arrays = _arrays(table)
+    # R gives its row names no cell in the header, and pandas an empty one.
+    shift = [""] * (len(table.headings) == table.width - 1 and all(r[-1] for r in table.sample))
+    header = (shift + row + [""] * table.width for row in (table.headings, *table.header))
+    columns = [Column(name, a, cells) for a, name, *cells in zip(arrays, *header, strict=False)]
+    columns[0] = columns[0]._replace(is_index=bool(table.header) and not columns[0].heading)
+    table.lines.clear()
+    return _source(columns, selection, path, row_numbers, sorted(table.skipped))
 
 
-def _cells(database: duckdb.DuckDBPyConnection, file: Path) -> duckdb.DuckDBPyRelation:
-    """Every row as text, titles and headers too."""
-    with file.open(encoding="utf-8") as text:
-        sample = list(islice(text, _SAMPLE_ROWS))
-    # Beside semicolons or tabs, a comma is a decimal mark, which DuckDB would take for a separator.
-    body = [re.sub('"[^"]*"', "", line) for line in sample[len(sample) // 2 :]]
-    separator = next((mark for mark in "\t;" if all(mark in line for line in body)), None)
-    if separator is None:
-        options = f"sample_size={_SAMPLE_ROWS}, {_SNIFF_SEPARATOR_ONLY}"
-        sniffed = database.execute(f"SELECT Delimiter FROM sniff_csv(?, {options})", [str(file)])
-        (separator,) = sniffed.fetchall()[0]
-    # Spare columns let a title, or a row with too many cells, through to be judged by name.
-    width = max(line.count(separator) for line in sample) + 1
-    return database.read_csv(
-        str(file),
-        sep=separator,
-        quotechar='"',
-        escapechar='"',
-        header=False,
-        auto_detect=False,
-        null_padding=True,
-        parallel=False,
-        hive_partitioning=False,
-        columns={f"c{index}": "VARCHAR" for index in range(width)},
+def read_parquet(path: Path, selection: Selection) -> FeatureSource:
+    try:
+        with connect() as database:
+            table = database.read_parquet(
+                glob.escape(str(path.absolute())), hive_partitioning=False
+            )
+            selection.check_whole(len(table), str(path))
+            columns = [_column(*stored) for stored in table.fetchnumpy().items()]
+    except duckdb.Error as error:
+        raise ReelcutError(f"{path} is damaged or not Parquet ({str(error)[:200]})") from None
+    return _source(columns, selection, path, 1 + np.arange(len(columns[0].values)))
+
+
+def read_data_frame(table: Any, selection: Selection) -> FeatureSource:
+    """Read a pandas or Polars DataFrame. A pandas index counts as a last column, of labels."""
+    pandas = hasattr(table, "iloc")
+    columns = [_column(*one) for one in (table if pandas else table.to_dict()).items()]
+    if pandas and not np.array_equal(table.index, np.arange(len(table))):
+        columns.append(_column(table.index.name or "index", table.index)._replace(is_index=True))
+    return _source(columns, selection, None, np.arange(len(table)))
+
+
+def _arrays(table: TextTable) -> list[NDArray[Any]]:
+    """The frames' line numbers, and then each column."""
+    thousands, frames, blocks = _thousands_mark(table), table.frames(), []
+    with suppress(ValueError):  # NumPy reads a table of plain numbers five times as fast.
+        plain = np.loadtxt(
+            table.lines, delimiter=table.separator.strip(" ") or None, comments=None, ndmin=2
+        )
+        if plain.shape[1] == table.width:
+            return [1 + np.flatnonzero(list(map(bool, table.lines))), *plain.T]
+    while block := list(islice(frames, min(64 + 2**19 // table.width, 512))):
+        lines, rows = zip(*block, strict=True)
+        blocks.append([np.array(lines), *(_values(c, thousands) for c in zip(*rows, strict=True))])
+    return list(map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def _thousands_mark(table: TextTable) -> str:
+    """The mark that groups digits, as the numbers that can be read in only one way show."""
+    columns = [list(filter(is_number, cells)) for cells in zip_longest(*table.sample, fillvalue="")]
+    plain = [cell for column in columns for cell in column if not AMBIGUOUS.fullmatch(cell)]
+    marks = {max(",.", key=c.rfind) for c in plain if 1 in (c.count(","), c.count("."))}
+    if not marks and table.separator == "," and (len(table.headings), table.width) == (1, 2):
+        raise ReelcutError(
+            f"{table.path} has one heading over rows like {','.join(table.sample[-1])!r}, which "
+            "could be one number or two; use decimal points, or give each column a heading"
+        )
+    for column in () if marks or table.separator == "," else columns:
+        unsure = [
+            c for c in filter(AMBIGUOUS.fullmatch, column) if "," in c or table.separator == ";"
+        ]
+        if unsure and any(cell.isdecimal() and int(cell) for cell in column):
+            raise ReelcutError(
+                f"{table.path} has {unsure[0]!r}, which could be a fraction or a number of "
+                "thousands; save it with no grouping of digits"
+            )
+    return "." if marks == {","} else "," if marks == {"."} or table.separator == "," else ""
+
+
+def _values(cells: Sequence[str], thousands: str = ",") -> NDArray[Any]:
+    """Floats, or objects if there is text among them."""
+    if thousands != ".":
+        with suppress(ValueError):
+            return np.array([float(cell or "nan") for cell in cells])
+    values = [read_cell(cell, thousands) for cell in cells]
+    return np.array(values, object if str in set(map(type, values)) else float)
+
+
+def _column(name: object, series: Any) -> Column:
+    header = list(map(str, name if isinstance(name, tuple) else [name]))
+    values = np.asarray(series, "datetime64[us]" if getattr(series.dtype, "tz", None) else None)
+    if np.ma.is_masked(series) or values.dtype.kind not in "buifmM":
+        values = _values(list(map(str, series)))  # A masked value prints as dashes.
+    return Column(" ".join(header[-2:]), values, header)
+
+
+def _source(
+    columns: list[Column],
+    selection: Selection,
+    path: Path | None,
+    row_numbers: NDArray[Any],
+    skipped: Sequence[int] = (),
+) -> FeatureSource:
+    name = str(path or "the DataFrame")
+    titles = [column.heading or str(place) for place, column in enumerate(columns, 1)]
+    if selection.columns is None and any(
+        set(map(str.lower, titles)) >= e for e in _LISTS_OF_EVENTS
+    ):
+        raise ReelcutError(
+            f"{name} is a list of events, not features; "
+            f"pass it with its source: reelcut events VIDEO --cuts {name}"
+        )
+    _hide_unsure_points(columns)
+    features, labels = assign_roles(columns, selection.columns, name)
+    for index in features:
+        values = columns[index].values
+        for row in (
+            range(len(values)) if values.dtype.kind in "OmM" else np.flatnonzero(np.isinf(values))
+        ):
+            if not isinstance(values[row], float) or np.isinf(values[row]):
+                raise ReelcutError(
+                    f"{name}: row {row_numbers[row]}, column {index + 1} ({titles[index]!r}) holds "
+                    f"{str(values[row])[:40]!r}, which is not a finite number; "
+                    "mend it, or choose other columns with --columns"
+                )
+    clocks = {index: times for index in labels if (times := seconds(columns[index])) is not None}
+    clock = max(clocks, key=lambda index: np.count_nonzero(np.diff(clocks[index])), default=None)
+    full = (index for index in labels if 2 * len(columns[index].filled) > len(row_numbers))
+    label = next(full, None) if clock is None else clock
+    return feature_source(
+        np.column_stack([columns[index].values for index in features]),
+        selection,
+        path=path,
+        labels=None if label is None else columns[label].values,
+        starts=None if clock is None else clocks[clock],
+        columns=tuple(titles[index] for index in features),
+        time_column=None if clock is None or selection.fps else titles[clock],
+        skipped_lines=tuple(skipped),
     )
 
 
-class _Table:
-    def __init__(self, cells: duckdb.DuckDBPyRelation, path: Path, lines: Sequence[int]) -> None:
-        self._path = path
-        sample = [
-            [(cell or "").strip().strip('"') for cell in row]
-            for row in cells.limit(_SAMPLE_ROWS).fetchall()
-        ]
-        skipped, self._columns = find_layout(sample)
-        self._sample, self._lines = sample[skipped:], lines[skipped:]
-        self._header = sample[:skipped]
-        self._cells = cells.limit(len(lines), offset=skipped)
-        if not self._sample:
-            raise ReelcutError(f"{path} has a header but no rows")
-
-    def features(self, selection: Selection) -> FeatureSource:
-        roles = assign_roles(self._columns, selection.columns, str(self._path))
-        decimal_comma = self._has_decimal_commas(roles.features)
-        spare = [
-            index
-            for index, column in enumerate(self._columns)
-            if column.content == "nothing" and not column.heading and selection.columns is None
-        ]
-        for index in spare:
-            (filled,) = self._fetch([f"coalesce(trim(c{index}), '') != ''"])
-            if filled.any():
-                raise self._bad_cell(filled.argmax(), index, "where the other rows have nothing")
-        values = self._values(roles.features, decimal_comma)
-        if roles.label is None:
-            return feature_source(values, selection, path=self._path)
-        label = f"coalesce(trim(c{roles.label}), '')"
-        names, starts = self._fetch([label, self._seconds(roles, roles.label)])
-        return feature_source(values, selection, path=self._path, names=list(names), starts=starts)
-
-    def _fetch(self, expressions: list[str]) -> list[NDArray[Any]]:
-        fields = ", ".join(f"{sql} AS f{place}" for place, sql in enumerate(expressions))
-        return [np.asarray(column) for column in self._cells.project(fields).fetchnumpy().values()]
-
-    def _values(self, features: list[int], decimal_comma: bool) -> NDArray[np.float64]:
-        # One expression over a list of cells: DuckDB takes seconds to plan thousands of them.
-        cells = ", ".join(f"c{index}" for index in features)
-        (flat,) = self._fetch(
-            [f"unnest(list_transform([{cells}], lambda cell: {_number('cell', decimal_comma)}))"]
+def _hide_unsure_points(columns: list[Column]) -> None:
+    """Of DeepLabCut's x, y and likelihood, keep x and y, with gaps where they are unlikely."""
+    for last, sure in enumerate(columns[2:], 2):
+        point = columns[last - 2 : last]
+        named = [c.heading[-1:] for c in point] == ["x", "y"] and sure.heading.endswith(
+            "likelihood"
         )
-        values = flat.reshape(-1, len(features))
-        if not (finite := np.isfinite(values)).all():
-            row, column = np.argwhere(~finite)[0]
-            raise self._bad_cell(row, features[column], "which is not a finite number")
-        return values
-
-    def _has_decimal_commas(self, features: list[int]) -> bool:
-        cells = [row[index] for row in self._sample for index in features if is_number(row[index])]
-        commas = [cell for cell in cells if "," in cell]
-        if commas and len(commas) < len(cells) and all(map(_GROUPED.fullmatch, commas)):
-            raise ReelcutError(
-                f"{self._path} has {commas[0]!r}, which could be a fraction or a number of "
-                "thousands; save it with decimal points and no grouping of digits"
-            )
-        one_heading = len(self._header) == 1 and not any(self._header[0][1:])
-        if one_heading and features == [0, 1] and all(c.lstrip("-").isdecimal() for c in cells):
-            raise ReelcutError(
-                f"{self._path} has one heading over rows like {','.join(self._sample[0])!r}, which "
-                "could be one number or two; use decimal points, or give each column a heading"
-            )
-        return len(commas) > sum("." in cell for cell in cells)
-
-    def _seconds(self, roles: Roles, label: int) -> str:
-        """SQL for a row's time. Of dates, only those that start with the year are unambiguous."""
-        if roles.seconds:
-            return _number(f"c{label}", any("," in row[label] for row in self._sample))
-        cell = f"trim(c{label})"
-        return (
-            rf"coalesce(CASE WHEN regexp_matches({cell}, '^\d{{4}}[-/]') "
-            f"THEN epoch(TRY_CAST({cell} AS TIMESTAMPTZ)) "
-            rf"WHEN regexp_matches({cell}, '^\d+:\d\d:\d\d(\.\d+)?$') "
-            f"THEN epoch(TRY_CAST({cell} AS INTERVAL)) END, 'nan'::DOUBLE)"
-        )
-
-    def _bad_cell(self, row: int | np.intp, column: int, problem: str) -> ReelcutError:
-        cell = (self._cells.limit(1, offset=int(row)).fetchall()[0][column] or "").strip()
-        return ReelcutError(
-            f"{self._path}: row {self._lines[int(row)]}, {title(self._columns, column)} "
-            + (f"holds {cell[:40]!r}, {problem}" if cell else "is empty")
-            + "; mend it, or choose other columns with --columns"
-        )
-
-
-def _number(cell: str, decimal_comma: bool) -> str:
-    """SQL for a cell as a number, NaN where it is not one. Only a cell that fails is tidied."""
-    mark, group = (",", ".") if decimal_comma else (".", ",")
-    grouped = rf"-?\d{{1,3}}([{group}\pZ]\d{{3}})+[{mark}]\d+"
-    ungrouped = rf"regexp_replace({cell}, '[{group}\pZ]', '', 'g')"
-    plain = f"CASE WHEN regexp_full_match({cell}, '{grouped}') THEN {ungrouped} ELSE {cell} END"
-    if decimal_comma:  # A lone point among decimal commas is ambiguous, so it must fail.
-        cell, plain = (f"translate({text}, ',.', '.?')" for text in (cell, plain))
-    tidied = f"replace(trim({plain}, ' \"\u00a0'), '\u2212', '-')"
-    return f"coalesce(TRY_CAST({cell} AS DOUBLE), TRY_CAST({tidied} AS DOUBLE), 'nan'::DOUBLE)"
+        if named and sure.values.dtype != object:
+            gapped = [
+                c._replace(values=np.where(sure.values >= _LIKELY, c.values, np.nan)) for c in point
+            ]
+            columns[last - 2 : last + 1] = *gapped, sure._replace(is_index=True)

@@ -1,0 +1,74 @@
+"""Fill the gaps of a column with more of what lies beside them."""
+
+import numpy as np
+
+from reelcut_kernels.arrays import Doubles
+from reelcut_kernels.policy import kernel
+
+_MIN_FLANK = 4
+
+
+@kernel()
+def bridge_gaps(column: Doubles) -> Doubles:
+    """Fill each run of NaN so that level, noise and rhythm carry on through it. O(K log K).
+
+    A straight line alone would be a quiet stretch at the level of two noisy values, and so an
+    event. Instead each side's steady flank is mirrored into the gap. The level is each flank's
+    mean as far as that flank is long, and straight between: a drift drifts on, and a change
+    that the gap hides falls in its middle.
+    """
+    known = np.flatnonzero(~np.isnan(column))
+    filled = np.zeros(len(column))
+    filled[known] = column[known]
+    for after in range(len(known) + 1):
+        start = known[after - 1] + 1 if after > 0 else 0
+        stop = known[after] if after < len(known) else len(column)
+        length = stop - start
+        if length == 0 or len(known) == 0:
+            continue
+        first = np.searchsorted(known, start - length)
+        last = np.searchsorted(known, stop + length)
+        left = _steady(column[known[first:after][::-1]])
+        right = _steady(column[known[after:last]])
+        split = length * len(left) // (len(left) + len(right))
+        left_level = left.mean() if len(left) else right.mean()
+        right_level = right.mean() if len(right) else left_level
+        ramp = max(length - len(left) - len(right), 0)
+        ramp_start = min(len(left), split)
+        for place in range(length):
+            along = min(max((place + 1 - ramp_start) / (ramp + 1), 0.0), 1.0)
+            if place < split:
+                wobble = _mirrored(left, place) - left_level
+            else:
+                wobble = _mirrored(right, length - 1 - place) - right_level
+            filled[start + place] = left_level + along * (right_level - left_level) + wobble
+    return filled
+
+
+@kernel()
+def _mirrored(flank: Doubles, place: int) -> float:
+    place %= 2 * len(flank)
+    return float(flank[min(place, 2 * len(flank) - 1 - place)])
+
+
+@kernel()
+def _steady(flank: Doubles) -> Doubles:
+    """The start of a flank, up to the first change of level."""
+    while len(flank) > _MIN_FLANK:
+        size = len(flank)
+        centred = flank - flank.mean()
+        total, best, split = 0.0, 0.0, 0
+        for count in range(1, size):
+            total += centred[count - 1]
+            gain = total * total * size / (count * (size - count))
+            if gain > best:
+                best, split = gain, count
+        scatter = (centred * centred).sum()
+        steps = ((flank[1:] - flank[:-1]) ** 2).sum()
+        rest = scatter - best
+        # The long-run variance of what the split leaves, as if it were first-order autoregressive.
+        long_run = rest / size * max(4 * rest / max(steps, 1e-300) - 1, 1.0)
+        if best <= min(scatter / 2, 3 * np.log(size) * long_run):
+            break
+        flank = flank[:split]
+    return flank

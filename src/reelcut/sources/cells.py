@@ -1,0 +1,30 @@
+"""What one cell of a table holds: a number, nothing, or text."""
+
+import math
+import re
+
+_ORNAMENTS = str.maketrans("\u2212\u2013", "--", '"$€£¥%')
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.'\u2019\s])(\d{2,3}\1)*\d{3}((?!\1)[.,]\d+)?")
+_MISSING = re.compile(r"[-?.*]*|[#<]?n/?a>?|nat|null|none|missing|err(or)?|#[\w/]+[!?]")
+AMBIGUOUS = re.compile(r"\W*[1-9]\d{0,2}[,.]\d{3}\W*")  # A fraction, or thousands?
+
+
+def read_cell(cell: str, thousands: str = "") -> float | str:
+    """A number, NaN if it is missing, or the text. `thousands` is the mark that groups digits."""
+    text = cell.translate(_ORNAMENTS).strip().lower()
+    if (found := _GROUPED.fullmatch(text)) and (
+        found[1] == thousands or not AMBIGUOUS.fullmatch(text)
+    ):
+        text = text.replace(found[1], "")
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan if _MISSING.fullmatch(text) else {"true": 1.0, "false": 0.0}.get(text, cell)
+
+
+def is_number(cell: str) -> bool:
+    return isinstance(value := read_cell(cell), float) and not math.isnan(value)
+
+
+def is_text(cell: str) -> bool:
+    return isinstance(read_cell(cell), str)
