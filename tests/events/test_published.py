@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from reelcut.errors import ReelcutError
 from reelcut.events.columns import Columns
 from reelcut.events.options import PaperEvents
-from reelcut.events.paper.eigen import leading_eigenvectors
 from reelcut.events.paper.method import (
+    leading_eigenvectors,
     median_distance,
     neighbour_patches,
     nonlocal_features,
@@ -85,6 +85,17 @@ def test_eigenvectors_need_no_gap_and_no_full_rank(rank):
     np.testing.assert_allclose(
         vectors.T @ (values[:, None] * vectors), np.diag(values[:5]), atol=1e-8
     )
+
+
+@given(
+    st.integers(1, 40), st.integers(1, 10), st.floats(0.01, 0.95), st.sampled_from([1e-9, 1, 1e9])
+)
+def test_eigenvectors_of_steep_and_low_rank_spectra(rank, count, decay, scale):
+    basis = np.linalg.qr(noise(0, 300, rank))[0]
+    values = np.pad(decay ** np.arange(rank), (0, count))
+    matrix = basis * values[:rank] @ basis.T
+    vectors = leading_eigenvectors(lambda block: scale * matrix @ block, 300, count, 1e-10)
+    np.testing.assert_allclose(vectors.T @ matrix @ vectors, np.diag(values[:count]), atol=1e-7)
 
 
 def test_no_square_array_exists():

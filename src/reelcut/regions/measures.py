@@ -85,7 +85,7 @@ def measure(labels: Labels, image: Image, motion: Singles) -> Measures:
     rows = (2 * runs.rows + 1) * small_height // (2 * height)
     firsts, lasts = ((2 * x + 1) * small_width // (2 * width) for x in (runs.firsts, runs.lasts))
     by_run = np.empty((8, len(rows)))
-    image, motion = (np.require(array, requirements=("C", "W")) for array in (image, motion))
+    image = np.require(image, requirements=("C", "W"))  # Or the kernel would compile twice.
     run_means(image, motion, rows, firsts, lasts + 1, by_run)
     colours, flows, own, speeds = np.split(runs.means(by_run), [3, 5, 7], axis=1)
     scale = np.array([width / small_width, height / small_height])

@@ -1,7 +1,8 @@
 """The method of Dimiccoli and Wendt (2019), exactly, without a K x K array."""
 
 import math
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,6 @@ from reelcut.arrays import Doubles
 from reelcut.errors import ReelcutError
 from reelcut.events.columns import Columns
 from reelcut.events.options import PaperEvents
-from reelcut.events.paper.eigen import leading_eigenvectors
 from reelcut.progress import track
 from reelcut_kernels.events.merge import merge_neighbours
 from reelcut_kernels.events.paper import patches as kernels
@@ -20,6 +20,9 @@ MAX_PAIRS = 250_000**2  # Over two hours of video, and about a quarter of an hou
 _BLOCK_ROWS = 32
 _SINGLE_TOLERANCE = 1e-6  # Similarities are float32, so residuals fall little further.
 _DOUBLE_TOLERANCE = 1e-10
+_DENSE_RATIO = 20  # With fewer rows for each eigenvector, one product with the identity is quicker.
+_MAX_PRODUCTS = 400
+_JITTER = 1e-5  # Its square must stand above rounding errors.
 
 
 def published_features(columns: Columns, options: PaperEvents) -> Doubles:
@@ -94,6 +97,33 @@ def nonlocal_features(frames: Doubles, options: PaperEvents) -> Doubles:
     wanted = options.n_nonlocal_components
     axes = leading_eigenvectors(covariance_times, count, wanted, _SINGLE_TOLERANCE)
     return np.concatenate([scores for _, _, scores in standardised_times(axes)])
+
+
+def leading_eigenvectors(
+    times: Callable[[Doubles], Doubles], size: int, count: int, tolerance: float
+) -> Doubles:
+    """The top `count` eigenvectors, as columns, of a positive semi-definite matrix.
+
+    LOBPCG needs a few products with many vectors, where ARPACK needs many products with one.
+    `tolerance` bounds the residuals, as a share of the matrix's norm.
+    """
+    if size <= _DENSE_RATIO * count:
+        return np.linalg.eigh(times(np.eye(size)))[1][:, ::-1][:, :count]
+    from scipy.sparse.linalg import lobpcg
+
+    rng = np.random.default_rng(0)
+
+    def jittered(steps: Doubles) -> Doubles:
+        """A matrix of low rank gives search directions that are dependent, which ends LOBPCG."""
+        steps = steps / np.abs(steps).max(axis=0)
+        return np.asarray(steps + _JITTER * rng.standard_normal(steps.shape))
+
+    start = times(rng.standard_normal((size, count)))
+    bound = tolerance * np.linalg.norm(start, axis=0).max() + np.finfo(float).tiny
+    # It warns where eigenvalues tie, and there one answer is as right as another.
+    with warnings.catch_warnings(action="ignore"):
+        found = lobpcg(times, np.linalg.qr(start)[0], M=jittered, tol=bound, maxiter=_MAX_PRODUCTS)
+    return np.asarray(found[1], np.float64)
 
 
 def neighbour_patches(frames: Doubles, half_patch: int, window: int | None) -> Patches:
