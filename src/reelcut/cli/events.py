@@ -1,8 +1,9 @@
 """`reelcut events`."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,7 +17,9 @@ from reelcut.export.records import Record
 
 if TYPE_CHECKING:
     from reelcut.events.result import Events
-    from reelcut.sources.opening import Source
+    from reelcut.export.events.cut_rows import Row
+    from reelcut.sources.features import FeatureSource
+    from reelcut.sources.frames import FrameSource
     from reelcut.sources.selection import ReadOptions
 
 _FOLDERS = ("key_frames", "split", "split_copy")
@@ -29,13 +32,19 @@ _FOLDERS = ("key_frames", "split", "split_copy")
     "--output",
     multiple=True,
     metavar="FILE",
-    help="Write .json, .csv, .tsv, .vtt, .ffmeta, .edl or .otio. May be repeated.",
+    help="Write a table (.json, .csv, .tsv), chapters (.vtt, .ffmeta, .txt for YouTube) or an edit "
+    "(.edl, .otio, .xml for Premiere, .fcpxml). May be repeated.",
+)
+@click.option(
+    "--cuts",
+    type=click.Path(exists=True, dir_okay=False),
+    help="Take the boundaries, and any titles, from this table or list instead of segmenting.",
 )
 @click.option("--min-frames", type=int, help="The shortest event, in frames.")
 @click.option("--min-seconds", type=float, help="The shortest event, in seconds.")
 @click.option("--key-frames", metavar="DIR", help="Write a picture of each event.")
 @click.option("--split", metavar="DIR", help="Write a clip, or a folder of photos, for each event.")
-@click.option("--copy", is_flag=True, help="Split without re-encoding; cuts move to key frames.")
+@click.option("--copy", is_flag=True, help="Split without re-encoding; clips may start early.")
 @click.option(
     "--features", metavar="MODEL", help="Describe frames with a timm model or its folder."
 )
@@ -45,6 +54,7 @@ _FOLDERS = ("key_frames", "split", "split_copy")
     metavar="A,B",
     help="A table's features, by heading or position from 1.",
 )
+@click.option("--encoding", help="Of a table or a cut list, such as shift_jis. [default: detected]")
 @shared_options
 @click.option("--method", type=click.Choice(["paper"]), help="Run the published method.")
 @click.option("--half-patch", type=int, help="Paper: neighbours on each side (M).")
@@ -61,6 +71,7 @@ def events(
     batch: Batch,
     reading: "ReadOptions",
     n_events: int | None,
+    cuts: str | None,
     detail: float,
     min_frames: int | None,
     min_seconds: float | None,
@@ -88,11 +99,14 @@ def events(
         reading=reading,
         detail=detail,
         n_events=n_events,
+        cuts=str(Path(cuts).absolute()) if cuts and batch.out_dir else cuts,
         min_frames=min_frames,
         min_seconds=min_seconds,
         features=features,
         method=PaperEvents(**settings) if method else None,
     )
+    if cuts and (option := job.first_option(ignoring={"cuts", *reading})):
+        raise click.UsageError(f"--cuts gives the boundaries, so {option} has nothing to change")
     files = output or (("json",) if batch.out_dir else ())
     named = [
         *(("file", name) for name in (*files, report)),
@@ -105,42 +119,60 @@ def events(
 @dataclass(frozen=True, kw_only=True)
 class EventsJob(Job):
     n_events: int | None
+    cuts: str | None
     min_frames: int | None
     min_seconds: float | None
     features: str | None
     method: PaperEvents | None
 
     def options(self, kind: str | None = None) -> Record:
-        return super().options(kind) | ({"copy": True} if kind == "split_copy" else {})
+        options = super().options(kind)
+        if self.cuts:
+            options["cuts"] = hashlib.sha256(Path(self.cuts).read_bytes()).hexdigest()
+        return options | ({"copy": True} if kind == "split_copy" else {})
+
+    def first_option(self, ignoring: set[str]) -> str | None:
+        """An option that is not at its default, as the user types it."""
+        for name, value in super().options().items():
+            if not (name in ignoring or value is False or (name, value) == ("detail", 1)):
+                return f"--{name.replace('_', '-')}"
+        return None
 
     def run(self, task: Task) -> str:
-        from reelcut.export.events.formats import check_events_file, events_table, save_events
+        from reelcut.export.events.formats import check_events_file, save_events
         from reelcut.export.events.key_frames import save_key_frames
         from reelcut.export.events.split import split_events
+        from reelcut.export.events.tables import events_table
         from reelcut.export.files import check_outputs, together
 
         files = [path for kind, path in task.outputs if kind not in _FOLDERS]
         folders = [path for kind, path in task.outputs if kind in _FOLDERS]
+        inputs = [task.source, *filter(None, [self.cuts])]
         for path in files:
             check_events_file(path)
-        check_outputs(files, folders=folders, inputs=[task.source], force=task.force)
-        is_saved = task.source.lower().endswith(".json")
-        found, source = (self._load(task), None) if is_saved else self._segment(task)
-        notes = []
-        with together([task.source]):
+        check_outputs(files, folders=folders, inputs=inputs, force=task.force)
+        if task.source.lower().endswith(".json"):
+            source, found = None, self._load(task)
+        else:
+            source = self._open(task)
+            found = self._segment(source) if self.cuts is None else self._read_through(source)
+        notes, force = [], task.force
+        with together(inputs):
             for kind, path in task.outputs:
-                how: dict[str, Any] = {"force": task.force, "record": task.record(kind)}
+                record = task.record(kind)
                 if kind == "file":
-                    save_events(found, path, source=source, **how)
+                    save_events(found, path, source=source, force=force, record=record)
                 elif kind == "key_frames":
-                    save_key_frames(found, path, source=source, **how)
+                    save_key_frames(found, path, source=source, force=force, record=record)
                 else:
-                    notes = split_events(found, path, copy=kind == "split_copy", **how)
+                    copy = kind == "split_copy"
+                    notes = split_events(found, path, copy=copy, force=force, record=record)
         for note in notes:
             complain(f"{task.source}: {note}")
         return events_table(found)
 
-    def _segment(self, task: Task) -> tuple["Events", "Source"]:
+    def _open(self, task: Task) -> "FrameSource | FeatureSource":
+        """Open the input, and refuse the outputs that it cannot give."""
         from reelcut.export.events.formats import check_events_file
         from reelcut.export.events.key_frames import check_key_frames
         from reelcut.export.events.split import check_split
@@ -152,10 +184,13 @@ class EventsJob(Job):
                 check_events_file(path, source)
             else:
                 (check_key_frames if kind == "key_frames" else check_split)(source)
+        return source
+
+    def _segment(self, source: "FrameSource | FeatureSource") -> "Events":
         announce_compiling()
         from reelcut.events.segment import segment_events
 
-        found = segment_events(
+        return segment_events(
             source,
             n_events=self.n_events,
             method=self.method,
@@ -164,15 +199,33 @@ class EventsJob(Job):
             min_seconds=self.min_seconds,
             features=self.features,
         )
-        return found, source
+
+    def _read_through(self, source: "FrameSource | FeatureSource") -> "Events":
+        """The cut list's events. The source is read only for its frames' number and times."""
+        from reelcut.events.corrections import listed_events
+        from reelcut.export.events.cut_rows import placed
+        from reelcut.sources.frames import FrameSource
+
+        rows = self._cut_list()  # First, as it may be refused.
+        for _ in source.frames(rough=True) if isinstance(source, FrameSource) else ():
+            pass
+        return listed_events(placed(rows, source.timeline), source.timeline)
 
     def _load(self, task: Task) -> "Events":
-        from reelcut.export.events.formats import load_events
+        from reelcut.events.corrections import corrected
+        from reelcut.export.events.cut_rows import placed
+        from reelcut.export.events.json_file import load_events
 
-        for name, value in self.options().items():
-            if not (value is False or (name, value) == ("detail", 1)):
-                raise ReelcutError(
-                    f"{task.source} is a saved result, so --{name.replace('_', '-')} cannot change "
-                    "it; run on its source instead"
-                )
-        return load_events(task.source)
+        if option := self.first_option(ignoring={"cuts", "encoding"}):
+            raise ReelcutError(
+                f"{task.source} is a saved result, so {option} cannot change it; "
+                "run on its source instead"
+            )
+        saved = load_events(task.source)
+        return corrected(saved, placed(self._cut_list(), saved.timeline)) if self.cuts else saved
+
+    def _cut_list(self) -> "list[Row]":
+        from reelcut.export.events.cut_files import read_cut_list
+
+        assert self.cuts is not None
+        return read_cut_list(Path(self.cuts), self.reading.get("encoding"))

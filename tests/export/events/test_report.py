@@ -4,6 +4,8 @@ import base64
 import io
 import json
 import re
+import shlex
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +16,8 @@ from reelcut.events.segment import segment_events
 from reelcut.export.events.formats import save_events
 from reelcut.export.events.json_file import load_events
 from reelcut.sources.timeline import Timeline
-from tests.export.browser import PHONE, fits, is_in_view, opened
+from tests.cli.running import call
+from tests.export.browser import PHONE, fits, is_in_view, opened, tab_to
 from tests.export.results import difference, events_on, read
 from tests.media import shots, write_photo, write_photos, write_video
 
@@ -80,6 +83,34 @@ def test_every_count_has_its_events_and_all_their_pictures(events, report):
         assert page.locator("#cards h3").count() <= 4  # Parts of one shot are kept together.
         page.click("#reset")
         assert page.inner_text("#count") == "4 events"
+
+
+@pytest.mark.parametrize("title", ['=1+1, "día"', "007"])
+def test_corrections_by_keyboard_survive_a_reload_and_feed_cuts(
+    events, report, tmp_path, monkeypatch, title
+):
+    starts = events.cut(5).starts.tolist()
+    with opened(report) as page:
+        tab_to(page, "#slider")
+        page.keyboard.press("ArrowRight")
+        tab_to(page, "#timeline")
+        for key in [*["ArrowLeft"] * 4, "ArrowRight", "Delete", "ArrowRight", "Delete", "Delete"]:
+            page.keyboard.press(key)
+        del starts[1]
+        tab_to(page, "#title")
+        page.keyboard.type(title)
+        page.reload()
+        assert (starts_on(page), page.input_value("#title")) == (starts, title)
+        tab_to(page, "#download")
+        with page.expect_download() as download:
+            page.keyboard.press("Enter")
+        download.value.save_as(tmp_path / download.value.suggested_filename)
+        command = shlex.split(page.inner_text("#command"))
+    shutil.copy(events.timeline.path, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    assert not call(*command[1:], "-o", "e.json").return_value
+    assert load_events("e.json").starts.tolist() == starts
+    assert load_events("e.json").titles == ("", title, "", "")
 
 
 def test_each_click_on_the_timeline_leads_somewhere(report):

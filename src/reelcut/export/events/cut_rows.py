@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from reelcut.arrays import Doubles
 from reelcut.errors import ReelcutError
 from reelcut.events.corrections import Listed
 from reelcut.events.result import KINDS
+from reelcut.sources.cells import read_cell
 from reelcut.sources.timeline import Timeline
 from reelcut.text import clock, parse_time
 
@@ -152,13 +152,12 @@ def _nearest(times: Doubles, seconds: float) -> int:
     return after - bool(after and seconds - times[after - 1] < times[after] - seconds)
 
 
-def _number(text: str) -> float:
+def _number(text: str, thousands: str = "") -> float:
     """NaN for anything else."""
-    with suppress(ValueError):
-        return float(text.replace(",", "."))
-    return np.nan
+    value = read_cell(text, thousands)
+    return np.nan if isinstance(value, str) else value
 
 
 def _whole(text: str) -> int | None:
-    number = _number(text.replace(",", "") if _THOUSANDS.fullmatch(text) else text)
+    number = _number(text, thousands=",")
     return int(number) if number.is_integer() and abs(number) < 2**53 else None

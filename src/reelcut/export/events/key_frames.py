@@ -27,7 +27,7 @@ def frames_of(timeline: Timeline, source: "Source | None") -> FrameSource:
         return open_frames(source)
     if timeline.path is None:
         raise ReelcutError("this result was not made from a file; pass its frames as source=")
-    return open_frames(timeline.path, partial=timeline.partial)
+    return open_frames(timeline.path, partial=timeline.partial, crop=timeline.crop)
 
 
 def save_key_frames(

@@ -161,4 +161,6 @@ def _command(timeline: Timeline, download: str) -> str:
         words += ["--fps", str(timeline.rate)]
     if timeline.first_frame and timeline.times is not None:
         words += ["--start", f"{timeline.times[0]:.6f}".rstrip("0").rstrip(".")]
+    if timeline.crop:
+        words += ["--crop", ",".join(map(str, timeline.crop))]
     return shlex.join(words + ["--partial"] * timeline.partial)
