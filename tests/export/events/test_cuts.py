@@ -43,7 +43,7 @@ def cut_by(tmp_path, text, timeline=TIMELINE, name="cuts.csv", encoding="utf-8")
         *("1\n2.4", "1.0, 2.41", "1s\n2.4 s", "0:01\n00:00:02.400", "25\n0:02.4"),
         "00:00:01,000\n00:00:02,400",
         *("start\n25\n60", "START\n0\n25\n60\n", " Start \n0:01\n0:02.4", "start\n1\n2,4\n"),
-        *("note;Start\nx;1\ny;2,4\n", "Start Time\n1\n2.4", "frame\tnote\n25\ta\n60\tb"),
+        *("note;Start\nx;1\ny;2,4\n", "Start Time\n1\n2.4E+00", "frame\tnote\n25\ta\n60\tb"),
         "start,start_time\n25.0,9\n,2.4\n",
         "My cuts\n\nstart,end\n25,\n,\n60,100\n",
         SCENES,
@@ -66,7 +66,7 @@ def test_json_need_not_be_a_whole_result(tmp_path, text):
     assert cut_by(tmp_path, text, name="cuts.json").boundaries.tolist() == [25, 60]
 
 
-@pytest.mark.parametrize("text", ["", "0\n", "start,title\n", "[]"])
+@pytest.mark.parametrize("text", ["0\n", "start,title\n0,All\n"])
 def test_no_boundaries_make_one_event(tmp_path, text):
     assert cut_by(tmp_path, text).n_events == 1
 
@@ -100,7 +100,7 @@ def test_titles_stay_text(tmp_path, text, encoding):
         ('start\n"1,200"\n', "row 2: '1,200' could be"),
         ("0 24\n25 59\n", "row 1: '0 24' holds several numbers"),
         ("from,to\n25,60\n", 'needs a column headed "start"'),
-        ("none\n", "has no frames or times"),
+        *((text, "has no frames or times") for text in ("", "none\n", "start,title\n")),
     ],
 )
 def test_a_bad_row_is_named(tmp_path, text, message):

@@ -32,8 +32,13 @@ def read_cut_list(path: Path, encoding: str | None = None) -> list[Row]:
             continue
         if any(_heading(cell) in _HEADINGS for cell in re.split(f"[{_SEPARATORS}]", line)):
             separator = max(_SEPARATORS, key=line.count)
-            return _from_table([""] * index + lines[index:], separator, path)
-    return _from_list(lines, path)
+            rows = _from_table([""] * index + lines[index:], separator, path)
+            break
+    else:
+        rows = _from_list(lines, path)
+    if not rows:
+        raise ReelcutError(f"{path} has no frames or times; for one event, list its start, 0")
+    return rows
 
 
 def _from_json(path: Path) -> list[Row]:
@@ -82,8 +87,7 @@ def _from_list(lines: list[str], path: Path) -> list[Row]:
         filled[first] = _LABEL.sub("", filled[first])
         if not re.search(r"\d", filled[first]) and re.search(f"[{_SEPARATORS}]", filled[first]):
             raise ReelcutError(f'{path} needs a column headed "start", of frames or times')
-        if not (filled := {number: line for number, line in filled.items() if line}):
-            raise ReelcutError(f"{path} has no frames or times; for no boundaries, leave it empty")
+    filled = {number: line for number, line in filled.items() if line}
     is_bracketed = next(iter(filled.values()), "").startswith(("[", "("))
     rows = []
     for number, line in filled.items():

@@ -118,17 +118,17 @@ def _first_frame(rows: Sequence[Row]) -> int:
 
 def _only_time_was_edited(row: Row, before: Row) -> bool:
     """Whether a row still meets the one before it in frames, but no longer in time."""
-    return (
-        _whole(row.cell("start")) == _whole(before.cell("end"))
-        and bool(row.cell("start_time") and before.cell("end_time"))
-        and row.cell("start_time") != before.cell("end_time")
-    )
+    start_time, end_time = row.cell("start_time"), _number(before.cell("end_time"))
+    meets = _whole(row.cell("start")) == _whole(before.cell("end"))
+    return meets and start_time != "" and end_time > 0 and _number(start_time) != end_time
 
 
 def _frame_at(text: str, row: Row, timeline: Timeline) -> int:
     """The frame that starts nearest to a time."""
     try:
-        seconds = parse_time(text.replace(",", ".").replace(" ", ""))
+        seconds = _number(text)
+        if not np.isfinite(seconds):
+            seconds = parse_time(text.replace(",", ".").replace(" ", ""))
     except ValueError:
         fault = f"{text[:40]!r} is neither a frame nor a time" if text else "the start is missing"
         raise ReelcutError(
