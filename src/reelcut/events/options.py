@@ -1,8 +1,11 @@
-"""Settings of the published events method."""
+"""The levels of footage, and the settings of the published events method."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from reelcut.errors import ReelcutError, check_count
+
+EventLevel = Literal["shots", "scenes"]
 
 MAX_SIZE = 200  # For a half patch or a number of components. Memory grows with each.
 
