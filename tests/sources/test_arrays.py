@@ -1,11 +1,13 @@
 import pickle
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageOps, ImageSequence
 
 from reelcut.errors import DamagedError, ReelcutError
 from reelcut.sources.opening import open_frames, open_source
@@ -43,8 +45,64 @@ def test_twelve_bits_in_sixteen_use_the_whole_range():
     assert error_from(read(FRAMES.astype(np.uint16) * 16)[0], FRAMES) < 1
 
 
-def test_pillow_images():
-    np.testing.assert_array_equal(read([Image.fromarray(frame) for frame in FRAMES])[0], FRAMES)
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P", "CMYK", "YCbCr", "LA", "1"])
+def test_colour_modes_from_pillow_and_from_tiff(tmp_path, mode):
+    first, *rest = images = [Image.fromarray(frame).convert(mode) for frame in FRAMES]
+    first.save(tmp_path / "a.tif", save_all=True, append_images=rest)
+    for source in (images, tmp_path / "a.tif"):
+        assert error_from(read(source)[0], np.stack([one.convert("RGB") for one in images])) < 1
+
+
+@pytest.mark.parametrize("scale", [np.uint8(1), np.uint16(257)])
+def test_white_as_zero_from_pillow_and_from_tiff(tmp_path, scale):
+    tifffile.imwrite(path := tmp_path / "a.tif", ~(GREY * scale), photometric="miniswhite")
+    with Image.open(path) as image:
+        for source in (path, ImageSequence.Iterator(image)):
+            np.testing.assert_array_equal(read(source)[0][..., 0], GREY)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_orientations_from_pillow_and_from_tiff(tmp_path, orientation):
+    image = Image.fromarray(FRAMES[0])
+    image.getexif()[274] = orientation
+    tifffile.imwrite(path := tmp_path / "a.tif", FRAMES[0], extratags=[(274, "H", 1, orientation)])
+    with Image.open(path) as opened:
+        for source in ([image], [opened], path, tmp_path):
+            np.testing.assert_array_equal(read(source)[0][0], ImageOps.exif_transpose(image))
+
+
+def spoilt(frames, where, value):
+    frames[where] = value
+    return frames
+
+
+DEEP = {
+    "offset": FRAMES.astype(np.uint16) + 20_000,
+    "dim": FRAMES.astype(np.uint16) // 8,
+    "ten bits": FRAMES.astype(np.uint16) * 4,
+    "hot pixel": spoilt(FRAMES.astype(np.uint16) * 4, np.s_[:, 5, 7], 65535),
+    "hot column": spoilt(FRAMES.astype(np.uint16) * 4, np.s_[:, :, 7], 65535),
+    "signed": FRAMES.astype(np.int16) * 9 - 1000,
+    "float counts": FRAMES.astype(np.float32) * 3 + 9000,
+}
+
+
+@pytest.mark.parametrize("kind", DEEP)
+def test_deep_frames_get_one_robust_range_in_any_form(tmp_path, kind):
+    (tmp_path / "folder").mkdir()
+    tifffile.imwrite(tmp_path / "a.tif", DEEP[kind], photometric="rgb")
+    for number, frame in enumerate(DEEP[kind]):
+        tifffile.imwrite(tmp_path / f"folder/{number}.tif", frame, photometric="rgb")
+    pictures = read(DEEP[kind])[0]
+    assert pictures[:, :, 9:].std() > 0.9 * FRAMES.std()
+    assert np.corrcoef(pictures[:, :, 9:].ravel(), FRAMES[:, :, 9:].ravel())[0, 1] > 0.99
+    for source in (list(DEEP[kind]), tmp_path / "a.tif", tmp_path / "folder"):
+        np.testing.assert_array_equal(read(source)[0], pictures)
+
+
+def test_a_dropped_frame_does_not_set_the_range():
+    frames = np.concatenate([DEEP["offset"]] * 2)
+    np.testing.assert_array_equal(read(spoilt(frames.copy(), 3, 0))[0][4:], read(frames)[0][4:])
 
 
 @pytest.mark.parametrize("wrap", [np.asarray, iter])
@@ -64,7 +122,7 @@ def test_fps_gives_times_and_ranges(wrap):
         (FRAMES[:, :0], "empty"),
         (iter([]), "empty"),
         ([], "empty"),
-        (FRAMES.astype(float), "float in 0-1"),
+        (iter(FRAMES.astype(float)), "float in 0-1"),
         (FRAMES * np.nan, "frame 0.*NaN"),
         (np.array([[0, 1], [2, np.inf]]), "row 1, column 1"),
         (np.ma.masked_all(3), "all are missing"),
@@ -115,6 +173,28 @@ def test_a_npy_file_that_was_appended_to_is_not_read_in_part(tmp_path):
         open_source(tmp_path / "a.npy")
 
 
+@pytest.mark.parametrize("shape", [(10**8, 2), (2, 20_000, 20_000), (10**6, 10**4)])
+def test_a_npz_file_is_refused_by_its_header(tmp_path, shape):
+    header = {"descr": "|u1", "fortran_order": False, "shape": shape}
+    with zipfile.ZipFile(tmp_path / "a.npz", "w") as archive, archive.open("a.npy", "w") as file:
+        np.lib.format.write_array_header_1_0(file, header)
+    with pytest.raises(ReelcutError, match="over the limit"):
+        open_source(tmp_path / "a.npz")
+
+
+@pytest.mark.parametrize("wrap", [str, Path])
+def test_a_url_is_called_one(wrap):
+    with pytest.raises(ReelcutError, match="is a URL"):
+        open_source(wrap("https://example.invalid/a.mp4"))
+
+
+@pytest.mark.parametrize("name", ["a.h5", "a.XLSX", "a.pdf", "a.npy.gz", "a.nd2"])
+def test_a_kind_of_file_that_is_not_read_is_called_one(tmp_path, name):
+    (tmp_path / name).write_bytes(b"something")
+    with pytest.raises(ReelcutError, match="a kind of file that reelcut does not read"):
+        open_source(tmp_path / name)
+
+
 def test_nothing_is_unpickled(tmp_path):
     class Trap:
         def __reduce__(self):
@@ -152,10 +232,29 @@ def test_lzw_tiff_as_image_editors_save_it(tmp_path):
     np.testing.assert_array_equal(read(tmp_path / "a.tif")[0], FRAMES)
 
 
-def test_a_tiff_with_channels_as_pages_is_refused(tmp_path):
-    tifffile.imwrite(tmp_path / "a.tif", GREY.reshape(3, 2, 20, 30), imagej=True)
+@pytest.mark.parametrize(
+    ("stacks", "axes", "kind"),
+    [
+        ([GREY.reshape(3, 2, 20, 30)], "TCYX", {"imagej": True}),
+        ([GREY[:3]], "CYX", {"imagej": True}),
+        ([GREY], "CYX", {"ome": True}),
+        ([GREY], "RYX", {}),
+        ([GREY, GREY], "TYX", {"ome": True}),
+        (GREY, "YX", {"ome": True}),
+    ],
+)
+def test_tiff_channels_and_positions_are_not_time(tmp_path, stacks, axes, kind):
+    with tifffile.TiffWriter(tmp_path / "a.tif", **kind) as file:
+        for stack in stacks:
+            file.write(stack, metadata={"axes": axes})
     with pytest.raises(ReelcutError, match="one channel"):
         read(tmp_path / "a.tif")
+
+
+def test_tiff_pages_that_were_appended_are_time(tmp_path):
+    for frame in FRAMES:
+        tifffile.imwrite(tmp_path / "a.tif", frame, append=True)
+    np.testing.assert_array_equal(read(tmp_path / "a.tif")[0], FRAMES)
 
 
 @pytest.mark.parametrize("options", [{}, {"compression": "zlib", "metadata": None}])

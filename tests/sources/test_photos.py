@@ -1,8 +1,11 @@
+import struct
 import sys
 
+import cv2
 import numpy as np
 import pillow_heif
 import pytest
+import tifffile
 from PIL import Image
 
 from reelcut.errors import DamagedError, ReelcutError
@@ -42,9 +45,55 @@ def test_capture_times_set_the_order_and_the_times(tmp_path):
     assert timeline.times.tolist() == [0, 30, 60]
     assert read(tmp_path, start=10)[1].names == ("IMG_0001.jpg",)
 
-    write_photo(tmp_path / "IMG_5000.jpg", FRAMES[9], captured="0000:00:00 00:00:00")
+    for name in ("IMG_5000.jpg", "IMG_5001.jpg"):
+        write_photo(tmp_path / name, FRAMES[9], captured="0000:00:00 00:00:00")
     _, timeline = read(tmp_path)
     assert (timeline.names[0], timeline.times) == ("IMG_0001.jpg", None)
+
+
+@pytest.mark.parametrize("undated", range(2, 6))
+def test_a_photo_without_a_time_stays_between_its_neighbours(tmp_path, undated):
+    names = tuple(f"{['IMG', 'DSC'][minute % 2]}_{minute}.jpg" for minute in range(8))
+    for minute, name in enumerate(names):
+        captured = None if minute == undated else f"2024:05:01 10:0{minute}:00"
+        write_photo(tmp_path / name, FRAMES[0], captured=captured)
+    timeline = read(tmp_path)[1]
+    assert (timeline.names, timeline.captured[undated]) == (names, "")
+    assert timeline.times[undated] == 60 * undated
+
+
+@pytest.mark.parametrize("zoneless", range(8))
+def test_a_photo_without_a_zone_borrows_one(tmp_path, zoneless):
+    for minute in range(8):
+        hour, offset = (10, "+02:00") if minute < 4 else ("09", "+01:00")
+        write_photo(
+            tmp_path / f"{minute}.jpg",
+            FRAMES[0],
+            captured=f"2024:05:01 {hour}:0{minute}:00",
+            offset=None if minute == zoneless else offset,
+        )
+    assert read(tmp_path)[1].times[:-1].tolist() == list(range(0, 480, 60))
+
+
+def test_a_badly_typed_tag_is_no_damage(tmp_path):
+    def tag(number, kind, value):
+        return struct.pack("<HHI4s", number, kind, 1 if kind == 3 else 4, value)
+
+    tags = tag(274, 3, b"\6") + tag(282, 2, b"abc") + tag(306, 3, b"\7") + tag(34665, 2, b"xyz")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 4) + tags + bytes(4)
+    Image.fromarray(np.rot90(FRAMES[0])).save(tmp_path / "a.jpg", exif=exif, quality=95)
+    assert error_from(read(tmp_path)[0][0], FRAMES[0]) < 4
+
+
+def test_ten_bit_colour_in_a_png(tmp_path):
+    cv2.imwrite(str(tmp_path / "a.png"), FRAMES[0, ..., ::-1].astype(np.uint16) * 4)
+    assert error_from(read(tmp_path)[0][0], FRAMES[0]) < 1
+
+
+def test_a_stack_in_a_folder_is_not_one_photo(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", FRAMES)
+    with pytest.raises(ReelcutError, match="is a stack"):
+        read(tmp_path)
 
 
 def test_time_zones_count(tmp_path):

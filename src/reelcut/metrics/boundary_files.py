@@ -1,9 +1,6 @@
 """Read boundaries from reelcut's own files, and from lists as people type them."""
 
-import codecs
 import contextlib
-import csv
-import io
 import json
 import re
 from pathlib import Path
@@ -11,9 +8,10 @@ from typing import NamedTuple
 
 from reelcut.errors import ReelcutError
 from reelcut.metrics.boundaries import Boundaries, sorted_frames
+from reelcut.sources.files import read_text
+from reelcut.sources.text_tables import split_rows
 
-MAX_BYTES = 2**30  # A week of video, saved as JSON, is smaller.
-
+_MAX_BYTES = 2**30  # A week of video, saved as JSON, is smaller.
 _SEPARATORS = re.compile(r"""[\s,;\[\]()"']+""")
 _TITLE = re.compile(r'\A\s*"?[^\W\d][\w ]*?"?[ \t]*(?:[:=]|\n)')  # Such as "cuts:".
 _FORMATS = "JSON, CSV, a text file of frame numbers, .npy, TIFF or a folder of PNGs"
@@ -36,15 +34,22 @@ class Cuts(NamedTuple):
         return [frame for frame in self.frames if frame not in (0, n_frames)]
 
 
-def read_cuts(path: Path) -> Cuts:
+def read_cuts(path: Path, encoding: str | None = None) -> Cuts:
     """Read JSON, a table with a `start` column, or frame numbers with any usual separator."""
-    text = _read_text(path)
+    if path.stat().st_size > _MAX_BYTES:
+        raise ReelcutError(f"cannot score {path}; give {_FORMATS}")
+    try:
+        text = read_text(path, encoding)
+    except ReelcutError as error:
+        raise ReelcutError(f"cannot score: {error}; give {_FORMATS}") from None
     if path.suffix.lower() == ".json":
         return _from_json(text, path)
-    lines = [line.partition("#")[0] for line in text.split("\n")]
+    whole = text.split("\n")
+    lines = [line.partition("#")[0] for line in whole]
     heading = next((line for line in lines if line.strip()), "")
     if "start" in _SEPARATORS.split(heading.lower()):
-        return _from_table(text[text.index(heading) :], path)
+        first = lines.index(heading)
+        return _from_table([""] * first + whole[first:], heading, path)
     body = _TITLE.sub(lambda title: "\n" * title[0].count("\n"), "\n".join(lines))
     frames = [
         _frame_number(word, path, number)
@@ -68,15 +73,6 @@ def listed_cuts(frames: Boundaries, path: Path) -> Cuts:
     return Cuts(path, ordered)
 
 
-def _read_text(path: Path) -> str:
-    with path.open("rb") as file:
-        head = file.read(1 << 16)
-    is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # As PowerShell writes.
-    if (b"\0" in head and not is_wide) or path.stat().st_size > MAX_BYTES:
-        raise ReelcutError(f"cannot score {path}; give {_FORMATS}")
-    return path.read_text("utf-16" if is_wide else "utf-8-sig", errors="replace")
-
-
 def _from_json(text: str, path: Path) -> Cuts:
     try:
         content = json.loads(text)
@@ -96,26 +92,21 @@ def _from_json(text: str, path: Path) -> Cuts:
     return cuts._replace(n_frames=n_frames) if isinstance(n_frames, int) else cuts
 
 
-def _from_table(text: str, path: Path) -> Cuts:
-    heading = text.partition("\n")[0]
-    delimiter = next((mark for mark in "\t;, " if mark in heading), ",")
-    rows = csv.DictReader(io.StringIO(text), delimiter=delimiter, restval="", skipinitialspace=True)
-    starts, ends = [], []
-    try:
-        rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
-        if "start" not in rows.fieldnames:
-            raise ReelcutError(f'{path} needs a column headed just "start", of frame numbers')
-        for row in rows:
-            if any(row.values()):
-                starts.append(_frame_number(row["start"], path, rows.line_num))
-                if "event" in row and "key_frame" in row and "end" in row:
-                    ends.append(_frame_number(row["end"], path, rows.line_num))
-    except csv.Error as error:
-        raise ReelcutError(
-            f"{path} is not a sound table at line {rows.line_num}: {error}"
-        ) from error
+def _from_table(lines: list[str], heading: str, path: Path) -> Cuts:
+    """`lines` are blank down to the line of headings."""
+    separator = next((mark for mark in "\t;, " if mark in heading), ",")
+    header, *rows = split_rows(path, lines, separator, heading.count(separator) + 1)
+    names = [name.lower() for name in header.cells]
+    if "start" not in names:
+        raise ReelcutError(f'{path} needs a column headed just "start", of frame numbers')
+
+    def column(name: str) -> list[int]:
+        at = names.index(name)
+        return [_frame_number("".join(row[at : at + 1]), path, n) for n, row in rows if any(row)]
+
     # Only in reelcut's own tables is `end` known to be exclusive, and so the length.
-    return Cuts(path, sorted(starts), max(ends, default=None))
+    ends = column("end") if {"event", "key_frame", "end"} <= set(names) else []
+    return Cuts(path, sorted(column("start")), max(ends, default=None))
 
 
 def _frame_number(word: str, path: Path, line: int) -> int:

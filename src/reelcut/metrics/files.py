@@ -18,15 +18,17 @@ def score_files(
     truth: str | os.PathLike[str],
     *,
     tolerance: float = DEFAULT_TOLERANCE,
+    encoding: str | None = None,
 ) -> dict[str, float]:
     """The fields of `BoundaryScores` for two files of events, or of `RegionScores` for regions.
 
     Events are JSON, CSV, a text file of frame numbers, or a flat `.npy`. Regions are `.npy`,
     TIFF or a folder of PNGs named by frame number; a `penalty.txt` beside the truth is used.
+    `encoding` is that of text files, where the detected one is wrong.
     """
     result, truth = Path(result), Path(truth)
     try:
-        ours, theirs = _read(result), _read(truth)
+        ours, theirs = _read(result, encoding), _read(truth, encoding)
         if isinstance(ours, Cuts) and isinstance(theirs, Cuts):
             return _score_events(ours, theirs, tolerance)
         if isinstance(ours, Cuts) or isinstance(theirs, Cuts):
@@ -37,7 +39,7 @@ def score_files(
         raise ReelcutError(f"cannot read {error.filename}: {error.strerror}") from error
 
 
-def _read(path: Path) -> Cuts | Volume:
+def _read(path: Path, encoding: str | None) -> Cuts | Volume:
     path.stat()
     if path.is_dir():
         return PngFolder(path / "truth" if (path / "truth").is_dir() else path)
@@ -50,7 +52,7 @@ def _read(path: Path) -> Cuts | Volume:
         if array.ndim <= 1:
             return listed_cuts(array, path)
         return array[None] if array.ndim == 2 else array
-    return read_cuts(path)
+    return read_cuts(path, encoding)
 
 
 def _score_events(ours: Cuts, theirs: Cuts, tolerance: float) -> dict[str, float]:

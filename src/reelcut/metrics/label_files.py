@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from reelcut.arrays import Doubles
 from reelcut.errors import ReelcutError
 from reelcut.metrics.tally import LabelFrame
+from reelcut.sources.files import read_text
 
 _LAST_NUMBER = re.compile(r"(\d+)\D*$")
 
@@ -55,37 +56,24 @@ class TiffStack:
         self._path = path
 
     def __iter__(self) -> Iterator[LabelFrame]:
-        try:
-            yield from self._pages()
-        except Exception as error:  # A broken file raises almost anything in tifffile's parser.
-            raise ReelcutError(f"{self._path} is not a readable TIFF stack ({error})") from error
+        from reelcut.sources.tiff import TiffPages
 
-    def _pages(self) -> Iterator[LabelFrame]:
-        import tifffile
-
-        with tifffile.TiffFile(self._path) as file:
-            # tifffile only logs a broken chain of pages. A whole one ends in a null link.
-            n_pages, null_link = len(file.pages), bytes(file.tiff.offsetsize)
-            file.filehandle.seek(file.pages.next_page_offset or 0)
-            if file.filehandle.read(len(null_link)) != null_link or not n_pages:
-                raise EOFError(f"it ends early, at frame {n_pages}")
-            if file.series[0].is_truncated:  # ImageJ writes one page for a stack of over 4 GB.
-                yield from tifffile.memmap(self._path, mode="r")
-                return
-            for page in file.pages:
-                pixels = page.asarray(maxworkers=1)
-                # tifffile may store a stack of three or four frames as the planes of one page.
-                yield from pixels if page.axes.startswith("S") else [pixels]
+        pages = TiffPages(self._path)
+        pages.check_end()
+        for pixels in map(pages.stored, range(pages.count)):
+            # tifffile may store a stack of three or four frames as the planes of one page.
+            yield from pixels if pages.first.axes.startswith("S") else [pixels]
 
 
 Volume = PngFolder | Iterable[LabelFrame]
 
 
-def read_penalty(path: Path) -> NDArray[np.float64]:
+def read_penalty(path: Path) -> Doubles:
     """A matrix of numbers, a row to a line."""
+    lines = read_text(path).split("\n")
     try:
         with warnings.catch_warnings(action="error"):  # An empty file only warns.
-            return np.loadtxt(path, ndmin=2, encoding="utf-8-sig")
+            return np.loadtxt(lines, ndmin=2)
     except (ValueError, UserWarning) as error:
         raise ReelcutError(f"{path} must be a square matrix of numbers ({error})") from error
 

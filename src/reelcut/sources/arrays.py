@@ -2,7 +2,7 @@
 
 import itertools
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,15 @@ from reelcut.arrays import Doubles, Image, Size
 from reelcut.errors import ReelcutError
 from reelcut.limits import check_size
 from reelcut.sources.frames import Frame, FrameSource
-from reelcut.sources.pixels import check_picture, is_wide, to_image, white_level
+from reelcut.sources.pixels import (
+    OVERSHOOT,
+    Levels,
+    check_picture,
+    full_levels,
+    is_deep,
+    measure_levels,
+    to_image,
+)
 from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Timeline
 
@@ -64,11 +72,11 @@ class StackFrames(IndexedFrames):
         check_picture(first.shape, first.dtype, f"each frame of {self.name}")
         self.size = first.shape[0], first.shape[1]
         check_size(self.size, self.name)
-        self._white = white_level(map(picture, self._rows)) if is_wide(first.dtype) else 255
+        self._levels = measure_levels(picture, range(count)) if is_deep(first.dtype) else None
 
     def _image(self, index: int, size: Size | None) -> Image:
         name = f"frame {index} of {self.name}"
-        return to_image(self._picture(index), size or self.size, self._white, name)
+        return to_image(self._picture(index), size or self.size, self._levels, name)
 
 
 class IterableFrames(FrameSource):
@@ -87,6 +95,10 @@ class IterableFrames(FrameSource):
         if first is None:
             raise ReelcutError(f"{self.name} is empty: it has no frames")
         self.size = first.shape[0], first.shape[1]
+        self._levels: Levels | None = None
+        if isinstance(pictures, Sequence) and is_deep(first.dtype):
+            listed = pictures
+            self._levels = measure_levels(lambda n: self._checked(n, listed[n]), range(len(listed)))
         self._pictures: Iterator[NDArray[Any]] | None = itertools.chain([first], checked)
 
     def require_one_size(self) -> None:
@@ -103,9 +115,7 @@ class IterableFrames(FrameSource):
             raise self._spent()
         (start, end), fps = self.selection.span, self.selection.fps
         for index, picture in enumerate(pictures):
-            # Later frames are not known yet, so 16 bits are taken at their full range.
-            white = 65535 if picture.dtype.itemsize == 2 else 255
-            image = partial(to_image, picture, white=white, name=f"frame {index}")
+            image = partial(self._image, picture, f"frame {index}")
             if fps is None:
                 yield Frame(index, None, image)
             elif index / fps >= end:
@@ -113,7 +123,22 @@ class IterableFrames(FrameSource):
             elif index / fps >= start:
                 yield Frame(index, index / float(fps), image, 1 / float(fps))
 
+    def _image(self, picture: NDArray[Any], name: str, size: Size) -> Image:
+        if self._levels is None and is_deep(picture.dtype):  # An iterator cannot be scanned ahead.
+            low, high, white = picture.min(), picture.max(), full_levels(picture.dtype).white
+            slack = OVERSHOOT * (white == 1)
+            if low < -slack or high > white + slack:
+                raise ReelcutError(
+                    f"{name} has {picture.dtype} values from {low:g} to {high:g}; "
+                    "use uint8, uint16, or float in 0-1, or pass a list or an array"
+                )
+        return to_image(picture, size, self._levels, name)
+
     def _checked(self, index: int, item: Any) -> NDArray[Any]:
+        if hasattr(item, "getbands"):
+            from reelcut.sources.stills import pillow_picture
+
+            item = pillow_picture(item)
         picture = np.asarray(item)
         check_picture(picture.shape, picture.dtype, f"frame {index}")
         height, width = picture.shape[:2]

@@ -114,13 +114,15 @@ def _open_path(path: Path, selection: Selection) -> FrameSource | FeatureSource:
             if suffix in suffixes.split():
                 raise ReelcutError(f"{path} is a kind of file that reelcut does not read: {advice}")
     _refuse_columns(selection, str(path))
-    if not folder and suffix in {".tif", ".tiff"}:
+    from reelcut.sources.stills import PHOTO_SUFFIXES, TIFF_SUFFIXES, is_animation
+
+    if not folder and suffix in TIFF_SUFFIXES:
         from reelcut.sources.tiff import TiffFrames
 
         return TiffFrames(path, selection)
-    from reelcut.sources.photos import PHOTO_SUFFIXES, PhotoFrames, is_animation
-
     if folder or (suffix in PHOTO_SUFFIXES and not is_animation(path)):
+        from reelcut.sources.photos import PhotoFrames
+
         return PhotoFrames(path, selection)
     from reelcut.sources.video import VideoFrames
 

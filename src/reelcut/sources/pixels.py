@@ -1,18 +1,29 @@
-"""Bring any picture to 8-bit RGB at a given size."""
+"""Bring any picture to upright 8-bit RGB at a given size."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.arrays import Image, Size
-from reelcut.errors import ReelcutError
+from reelcut.errors import DamagedError, ReelcutError
 from reelcut.images import resized
 
-# Resampling and noise push floats a little past 0-1. Values further out are on another scale.
-_OVERSHOOT = 0.25
+Key = TypeVar("Key")
+
+_SAMPLED_FRAMES = 100
+_WHITES = (255, 1023, 4095, 16383, 65535)  # Sensors store 8 to 16 bits.
+OVERSHOOT = 0.25  # Resampling and noise push floats this far past 0-1.
+
+
+class Levels(NamedTuple):
+    """The values of deep pictures that are shown as black and as white."""
+
+    black: float
+    white: float
 
 
 def check_picture(shape: tuple[int, ...], dtype: np.dtype[Any], name: str) -> None:
@@ -23,39 +34,75 @@ def check_picture(shape: tuple[int, ...], dtype: np.dtype[Any], name: str) -> No
         raise ReelcutError(f"{name} has type {dtype}; use uint8, uint16, or float in 0-1")
 
 
-def white_level(pictures: Iterable[NDArray[Any]]) -> int:
-    """White in wide integers, which often hold only a sensor's 10, 12 or 14 bits."""
-    peak = max(int(picture.max()) for picture in pictures)
-    return next((2**bits - 1 for bits in (8, 10, 12, 14) if peak < 2**bits), 65535)
+def is_deep(dtype: np.dtype[Any]) -> bool:
+    """Whether a type needs `Levels`."""
+    return dtype not in (np.uint8, np.bool_)
 
 
-def is_wide(dtype: np.dtype[Any]) -> bool:
-    """Whether a type needs `white_level`."""
-    return dtype.kind in "ui" and dtype.itemsize > 1
+def full_levels(dtype: np.dtype[Any]) -> Levels:
+    """The range that a type has by convention."""
+    return Levels(0, 1 if dtype.kind in "bf" else 65535 if dtype.itemsize == 2 else 255)
 
 
-def to_image(picture: NDArray[Any], size: Size, white: int, name: str) -> Image:
-    """Convert a checked picture. `white` applies to wide integers."""
+def measure_levels(picture: Callable[[Key], NDArray[Any]], keys: Sequence[Key]) -> Levels:
+    """One range for all the deep pictures of a source, unmoved by hot pixels and odd frames.
+
+    It is the least usual depth that holds the values, unless they fill too little of it.
+    """
+    ranges, dtype = [], np.dtype(np.uint16)
+    for key in keys[:: len(keys) // _SAMPLED_FRAMES + 1]:
+        with suppress(DamagedError):  # It is reported when the frame is read.
+            dtype = (pixels := picture(key)).dtype
+            ranges.append(_range(pixels))
+    if not ranges:
+        return full_levels(dtype)
+    odd = (len(ranges) + 42) // 50  # Such as a flash or a dropped frame: 2%, and 1 of 8.
+    lows, highs = np.sort(ranges, axis=0).T.tolist()
+    low, high = lows[odd], highs[-1 - odd]
+    white = next((white for white in _WHITES if high <= white), high)
+    if dtype.kind == "f" and high <= 1 + OVERSHOOT:
+        white = 1
+    # Floats in 0-1 and wide copies of bytes are already on a picture's scale, unless near black.
+    least = 1 / 32 if white == 1 or (white == 255 and dtype.itemsize != 2) else 1 / 4
+    if high == low or (high - low >= least * white and low >= -OVERSHOOT * white * (white == 1)):
+        return Levels(0, white)
+    return Levels(low, high)
+
+
+def _range(picture: NDArray[Any]) -> tuple[float, float]:
+    """The darkest and brightest spots, but no further than four times the spread of the rest."""
+    step = max(picture.shape[:2]) // 1024 + 1
+    pixels = np.nan_to_num(np.atleast_3d(picture)[::step, ::step, :3].astype(np.float32))
+    if min(pixels.shape[:2]) >= 8:
+        pixels = np.asarray(cv2.medianBlur(pixels, 3))
+    dark, bright = np.quantile(pixels.ravel()[:: pixels.size // 10_000 | 1], [0.01, 0.99])
+    reach = 4 * (bright - dark) or np.inf
+    return float(max(pixels.min(), dark - reach)), float(min(pixels.max(), bright + reach))
+
+
+def upright(picture: NDArray[Any], orientation: int) -> NDArray[Any]:
+    """Turn and mirror a picture as its EXIF or TIFF orientation says."""
+    if is_sideways(orientation):
+        picture = picture.swapaxes(0, 1)
+    rows = -1 if orientation in {3, 4, 7, 8} else 1
+    return picture[::rows, :: -1 if orientation in {2, 3, 6, 7} else 1]
+
+
+def is_sideways(orientation: int) -> bool:
+    """Whether an orientation swaps width and height."""
+    return 5 <= orientation <= 8
+
+
+def to_image(picture: NDArray[Any], size: Size, levels: Levels | None, name: str) -> Image:
+    """Convert a checked picture. `levels` applies if it is deep."""
     if picture.ndim == 3:
         picture = picture[..., 0] if picture.shape[2] == 1 else picture[..., :3]
     if picture.dtype != np.uint8:
-        picture = _to_bytes(picture, white, name)
+        if picture.dtype.kind == "f" and not np.isfinite([picture.min(), picture.max()]).all():
+            raise ReelcutError(f"{name} holds NaN or infinity")
+        black, white = levels if levels and is_deep(picture.dtype) else full_levels(picture.dtype)
+        scaled = np.subtract(picture, black, dtype=np.float32)
+        scaled *= 255 / (white - black)
+        picture = np.rint(scaled, out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
     image = resized(np.ascontiguousarray(picture), size)
     return image if image.ndim == 3 else np.asarray(cv2.cvtColor(image, cv2.COLOR_GRAY2RGB))
-
-
-def _to_bytes(picture: NDArray[Any], white: int, name: str) -> Image:
-    low, high = float(picture.min()), float(picture.max())
-    if not np.isfinite([low, high]).all():
-        raise ReelcutError(f"{name} holds NaN or infinity")
-    if picture.dtype.kind in "bf":
-        white, slack = 1, _OVERSHOOT
-    else:
-        white, slack = white if is_wide(picture.dtype) else 255, 0
-    if low < -slack or high > white + slack:
-        raise ReelcutError(
-            f"{name} has {picture.dtype} values from {low:g} to {high:g}; "
-            "use uint8, uint16, or float in 0-1"
-        )
-    scaled = np.multiply(picture, 255 / white, dtype=np.float32)
-    return np.asarray(np.rint(scaled, out=scaled).clip(0, 255, out=scaled), np.uint8)
