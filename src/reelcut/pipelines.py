@@ -77,7 +77,7 @@ def save_regions(
         size=opened.size,
         rate=opened.rate,
         expected_frames=opened.expected_frames,
-        corner=(0, 0),
+        corner=(opened.selection.crop or (0, 0))[:2],
         has_background=False,
         timeline=lambda: opened.timeline,
     )

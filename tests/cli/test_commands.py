@@ -66,6 +66,15 @@ def test_regions_writes_what_the_library_returns(tmp_path):
     assert len((tmp_path / "t.csv").read_text().splitlines()) == 13
 
 
+def test_a_crop_has_its_own_labels_and_the_source_s_coordinates():
+    outputs = "-o l.npy --table t.csv --tracks k.csv"
+    call("regions", "clip.mp4", "-n", 1, "--end", 0.2, "--crop", "8,4,40,28", *outputs.split())
+    assert np.load("l.npy").shape == (5, 24, 32)
+    for name in ("t.csv", "k.csv"):
+        row = np.atleast_1d(np.genfromtxt(name, delimiter=",", names=True))[0]
+        assert [row[side] for side in ("x_min", "y_min", "x_max", "y_max")] == [8, 4, 39, 27]
+
+
 def test_score(tmp_path):
     call("events", "clip.mp4", "-o", "e.json")
     (tmp_path / "truth.txt").write_text("21\n33\n")
@@ -80,6 +89,7 @@ def test_score(tmp_path):
         ("events clip.mp4 --copy", "goes with --split"),
         ("events clip.mp4 --window 9", "--method paper"),
         ("events clip.mp4 --start soon", "not a time"),
+        ("events clip.mp4 --crop 0,0,9", "not a box"),
         ("events clip.mp4 --fps 1/0", "not a rate"),
         ("events clip.mp4 clip.mp4", "--out-dir"),
         ("events clip.mp4 --out-dir out -o ../e.json", "without a folder"),

@@ -24,7 +24,8 @@ def demo(folder: Path, force: bool) -> None:
     """Render a short clip, run both jobs on it, and leave the results in FOLDER."""
     from reelcut.cli.demo_clip import CREDITS, write_clip
     from reelcut.events.segment import segment_events
-    from reelcut.export.events.formats import events_table, save_events
+    from reelcut.export.events.formats import save_events
+    from reelcut.export.events.tables import events_table
     from reelcut.export.files import check_outputs, drafting, together
     from reelcut.pipelines import save_regions
 

@@ -41,8 +41,9 @@ def reelcut() -> None:
 @click.option(
     "--tolerance", default=5.0, show_default=True, help="Frames by which a boundary may be off."
 )
+@click.option("--encoding", metavar="NAME", help="The text files' encoding. [default: detected]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def score(result: Path, truth: Path, tolerance: float, as_json: bool) -> None:
+def score(result: Path, truth: Path, tolerance: float, encoding: str | None, as_json: bool) -> None:
     """Score events or regions against the truth.
 
     Boundaries are a result of `reelcut events` or a text file of frame numbers. Labels are a .npy
@@ -50,7 +51,7 @@ def score(result: Path, truth: Path, tolerance: float, as_json: bool) -> None:
     """
     from reelcut.metrics.files import score_files
 
-    scores = score_files(result, truth, tolerance=tolerance)
+    scores = score_files(result, truth, tolerance=tolerance, encoding=encoding)
     if as_json:
         click.echo(json.dumps({name: None if math.isnan(x) else x for name, x in scores.items()}))
     else:

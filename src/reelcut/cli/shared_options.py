@@ -1,6 +1,7 @@
 """The options that `events` and `regions` have in common."""
 
 import functools
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -20,6 +21,13 @@ def _rate(text: str) -> float:
     return float(top) / float(bottom or 1)
 
 
+def _box(text: str) -> tuple[int, ...]:
+    sides = re.split(r"[\s,]+", text.strip("() "))
+    if len(sides) != 4 or not all(map(str.isdecimal, sides)):
+        raise ValueError(f"{text!r} is not a box; write left,top,right,bottom, as 0,0,1280,640")
+    return tuple(map(int, sides))
+
+
 _OPTIONS = [
     click.argument("inputs", nargs=-1, required=True, metavar="INPUT..."),
     click.option(
@@ -31,7 +39,10 @@ _OPTIONS = [
     ),
     click.option("--end", type=parse_time, metavar="TIME", help="Read up to this time."),
     click.option("--fps", type=_rate, metavar="RATE", help="Give times to a source that has none."),
-    click.option("--partial", is_flag=True, help="Segment what is readable of a damaged source."),
+    click.option(
+        "--crop", type=_box, metavar="L,T,R,B", help="Read this part of the picture, in pixels."
+    ),
+    click.option("--partial", is_flag=True, help="Segment a source that ends early."),
     click.option("--force", is_flag=True, help="Replace outputs that exist."),
     click.option("--out-dir", metavar="DIR", help="Write the outputs of every input here."),
     click.option(

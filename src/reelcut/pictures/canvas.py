@@ -23,7 +23,7 @@ PALETTE: Image = np.array(
     ],
     np.uint8,
 )
-"""Id `n`, of a region or of a group of events, has the colour `PALETTE[n % 256]`."""
+"""Id `n` of a region has the colour `PALETTE[n % 256]`."""
 
 
 def png(picture: Image) -> bytes:

@@ -31,7 +31,7 @@ class Timeline:
     names: tuple[str, ...] | None = None
     """Each photo's file name, or each table row's label."""
     captured: tuple[str, ...] | None = None
-    """Each photo's capture time in ISO 8601, where all have one."""
+    """Each photo's capture time in ISO 8601, where most have one; empty for the others."""
     entries: Indices | None = None
     """The frames at which decoding a video can start."""
     damage: str | None = None
