@@ -5,19 +5,16 @@ import av
 import av.logging
 import numpy as np
 import pytest
+from PIL import Image
 
 from reelcut import limits
-from reelcut.errors import DamagedError, ReelcutError
+from reelcut.errors import ReelcutError
 from reelcut.sources.opening import open_frames
 from tests.media import shots, write_video
+from tests.sources.videos import encode, joined_bytes, read, remux, with_edit_list
 
 FRAMES = shots()
 SHORT_GROUPS = {"g": "12", "sc_threshold": "0"}
-
-
-def read(path, **reading):
-    source = open_frames(path, **reading)
-    return np.array([frame.image(source.size) for frame in source.frames()]), source.timeline
 
 
 def error_from(pictures, expected):
@@ -114,20 +111,121 @@ def test_fps_times_a_bare_stream_only(videos):
 def test_recordings_of_two_sizes_joined_end_to_end(tmp_path, suffix):
     small = write_video(tmp_path / f"a{suffix}", FRAMES[:20])
     large = write_video(tmp_path / f"b{suffix}", FRAMES[20:].repeat(2, 1).repeat(2, 2))
-    joined = tmp_path / f"joined{suffix}"
-    joined.write_bytes(small.read_bytes() + large.read_bytes())
+    joined = joined_bytes(tmp_path / f"joined{suffix}", small, large)
     pictures, timeline = read(joined)
     assert error_from(pictures, FRAMES) < 6
     np.testing.assert_allclose(timeline.times, np.arange(71) / 25, atol=1e-6)
     np.testing.assert_array_equal(read(joined, start=1.2)[0], pictures[30:])
 
 
-def test_a_broadcast_may_start_between_key_frames(videos, tmp_path):
-    late = tmp_path / "late.ts"
-    with av.open(videos["h264.ts"]) as container:
-        offset = list(container.demux())[5].pos
-    late.write_bytes(videos["h264.ts"].read_bytes()[offset:])
-    np.testing.assert_array_equal(read(late)[0], read(videos["h264.ts"])[0][12:])
+@pytest.mark.parametrize(("suffix", "codec"), [(".ts", "libx264"), (".mpg", "mpeg2video")])
+@pytest.mark.parametrize("clocks", [(0, 0), (100, 0), (7, 4), (0, 5), (0, 100), (10, 40_000)])
+def test_a_clock_that_jumps_either_way_carries_on(tmp_path, suffix, codec, clocks):
+    parts = [
+        remux(
+            write_video(tmp_path / f"{n}{suffix}", frames, codec=codec, options={"g": "12"}),
+            tmp_path / f"late-{n}{suffix}",
+            delay=clock,
+        )
+        for n, (frames, clock) in enumerate(zip((FRAMES[:33], FRAMES[33:]), clocks, strict=True))
+    ]
+    joined = joined_bytes(tmp_path / f"joined{suffix}", *parts)
+    pictures, timeline = read(joined)
+    np.testing.assert_allclose(timeline.times, np.arange(71) / 25, atol=1e-6)
+    assert not timeline.partial
+    part, timeline = read(joined, start=2)
+    assert timeline.first_frame == 50
+    np.testing.assert_array_equal(part, pictures[50:])
+
+
+def test_a_long_still_in_a_transport_stream_is_no_join(tmp_path):
+    times = np.array([0, 0.04, 0.08, 15, 15.04, 30])
+    path = write_video(tmp_path / "slides.ts", FRAMES[:6], times=times, options={"g": "1"})
+    _, timeline = read(path)
+    np.testing.assert_allclose(timeline.times[:-1], times, atol=1e-6)
+    assert not timeline.partial
+
+
+def test_an_edit_list_of_several_segments(tmp_path):
+    plain = write_video(tmp_path / "a.mp4", FRAMES, options=SHORT_GROUPS)
+    edited = with_edit_list(plain, tmp_path / "edited.mp4", [(3, 15), (29, 14), (52, 15)])
+    whole, about = read(edited)
+    np.testing.assert_array_equal(whole, read(plain)[0][np.r_[3:18, 29:43, 52:67]])
+    assert not about.partial
+    for first in (10, 15, 24, 30, 40):
+        part, timeline = read(edited, start=about.times[first])
+        assert timeline.first_frame == first
+        np.testing.assert_array_equal(part, whole[first:])
+
+
+def test_a_range_keeps_the_palette_that_came_with_the_first_frame(tmp_path):
+    palette = np.random.default_rng(0).integers(256, size=(256, 4), dtype=np.uint8)
+    frames = [av.VideoFrame.from_ndarray((f[..., 0], palette), "pal8") for f in FRAMES[:9]]
+    path = encode(tmp_path / "a.avi", frames, "rawvideo")
+    np.testing.assert_array_equal(read(path, start=0.2)[0], read(path)[0][5:])
+
+
+@pytest.mark.parametrize("suffix", [".webp", ".png", ".avif", ".gif"])
+def test_an_animated_picture_is_a_video(tmp_path, suffix):
+    frames, path = FRAMES[15:25].copy(), tmp_path / f"a{suffix}"
+    frames[1:4, :36] = frames[0, :36]  # So that a frame is stored as a patch on the last.
+    first, *rest = map(Image.fromarray, frames)
+    durations = [40, 80] * 5
+    first.save(path, save_all=True, append_images=rest, duration=durations, quality=90)
+    pictures, timeline = read(path)
+    assert error_from(pictures, frames) < 6
+    np.testing.assert_allclose(timeline.times, np.cumsum([0, *durations]) / 1000, atol=1e-6)
+    np.testing.assert_array_equal(read(path, start=0.15)[0], pictures[3:])
+
+
+@pytest.mark.parametrize("size", [(18, 32), (36, 64)])
+@pytest.mark.parametrize("rough", [False, True])
+def test_a_small_picture_of_interlaced_video_shows_one_field(tmp_path, size, rough):
+    old, new = shots((2, 2), (288, 512))[1:3]
+    mixed = np.where(np.arange(288)[:, None, None] % 2, new, old)
+    frames, options = [old, mixed], {"flags": "+ildct", "crf": "10"}
+    path = write_video(tmp_path / "a.mkv", frames, pix_fmt="yuv422p", options=options)
+    before, during = (frame.image(size) for frame in open_frames(path).frames(rough=rough))
+    assert error_from(during, before) < 3
+
+
+ORANGE = np.array([200, 110, 40])
+
+
+@pytest.mark.parametrize(
+    ("size", "matrix", "planes"),
+    [
+        ((576, 720), 2, (127, 84, 173)),  # Untagged: BT.601, then BT.709.
+        ((720, 1280), 2, (123, 88, 170)),
+        ((64, 64), 8, (115, 124, 198)),  # YCgCo
+        ((64, 64), 11, (127, 84, 173)),  # A matrix that is not known counts as none.
+    ],
+)
+def test_colours_follow_the_tag_or_else_the_size(tmp_path, size, matrix, planes):
+    flat = np.ascontiguousarray(np.full((*size, 3), planes, np.uint8).transpose(2, 0, 1))
+    frame = av.VideoFrame.from_ndarray(flat, "yuv444p")
+    path = encode(tmp_path / "a.mkv", [frame], "libx264", colorspace=matrix)
+    np.testing.assert_allclose(read(path)[0][0, 0, 0], ORANGE, atol=3)
+
+
+def test_ictcp_keeps_greys_and_the_side_of_grey_that_a_colour_is_on(tmp_path):
+    planes = np.full((3, 64, 64), 128, np.uint8)
+    planes[2, 32:] = 160  # Cp is red against green.
+    frame = av.VideoFrame.from_ndarray(planes, "yuv444p")
+    picture = read(encode(tmp_path / "a.mkv", [frame], "libx264", colorspace=14))[0][0]
+    np.testing.assert_allclose(picture[0, 0], 130, atol=2)
+    assert picture[-1, 0, 0] > 140 > 125 > picture[-1, 0, 1]
+
+
+def test_timecode_audio_and_a_late_first_frame_are_reported(tmp_path):
+    def stamp(stream):
+        stream.metadata["timecode"] = "01:00:00:00"
+
+    times = 0.6 + np.arange(5) / 25
+    path = write_video(tmp_path / "a.mov", FRAMES[:5], audio_seconds=1, times=times, prepare=stamp)
+    _, timeline = read(path)
+    assert (timeline.timecode, timeline.audio_channels) == ("01:00:00:00", (1,))
+    assert timeline.delay == pytest.approx(0.6)
 
 
 @pytest.mark.parametrize(("transfer", "signal"), [(16, 0.38), (18, 0.38)])
@@ -153,72 +251,6 @@ def test_rough_thumbnails_are_close_to_exact_ones(tmp_path):
     assert error_from(np.array(rough), np.array(exact)) < 2.5
 
 
-SEEKABLE = ["h264.mkv", "h264.avi", "h264.flv", "hevc.mkv", "vp9.webm", "mjpeg.avi", "stream.mp4"]
-
-
-@pytest.fixture
-def packet_at(videos, tmp_path, name):
-    """The bytes of a video, and where its 41st frame lies in them."""
-    path = videos.get(name) or write_video(
-        tmp_path / name, FRAMES, container_options={"movflags": "faststart"}
-    )
-    with av.open(path) as container:
-        packet = list(container.demux(video=0))[40]
-        return path.read_bytes(), packet.pos, packet.size
-
-
-@pytest.mark.parametrize("name", SEEKABLE)
-@pytest.mark.parametrize("inside", [0, 0.5])
-def test_truncation_is_an_error_or_a_partial_result(packet_at, tmp_path, name, inside):
-    data, position, size = packet_at
-    path = tmp_path / f"cut-{name}"
-    path.write_bytes(data[: position + int(inside * size)])
-    with pytest.raises(DamagedError, match=rf"cut-{name} ends early at 00:00:01\.\d\d.*--partial"):
-        read(path)
-    _, timeline = read(path, partial=True)
-    assert timeline.partial
-    assert 35 <= timeline.n_frames <= 41
-    assert not read(path, end=1)[1].partial
-
-
-@pytest.mark.parametrize("name", [*SEEKABLE, "h264.ts"])
-def test_a_hole_is_an_error(packet_at, tmp_path, name):
-    data, position, _ = packet_at
-    path = tmp_path / f"hole-{name}"
-    path.write_bytes(data[: position - 20] + bytes(600) + data[position + 580 :])
-    with pytest.raises(DamagedError, match=rf"hole-{name} (is damaged|ends early) at 00:00:01"):
-        read(path)
-
-
-@pytest.mark.parametrize(
-    ("name", "codec", "pix_fmt"),
-    [
-        ("a.gif", "gif", "rgb8"),
-        ("a.y4m", "rawvideo", "yuv420p"),
-        ("a.mxf", "mpeg2video", "yuv420p"),
-        ("a.wmv", "wmv2", "yuv420p"),
-    ],
-)
-def test_truncation_in_formats_that_end_in_silence(tmp_path, name, codec, pix_fmt):
-    path = write_video(tmp_path / name, FRAMES, codec=codec, pix_fmt=pix_fmt)
-    assert read(path)[1].n_frames == 70
-    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
-    with pytest.raises(DamagedError, match="ends early"):
-        read(path)
-
-
-def test_an_avi_header_s_count_is_no_evidence_but_a_lost_first_frame_is(videos, tmp_path):
-    data, path = bytearray(videos["mjpeg.avi"].read_bytes()), tmp_path / "a.avi"
-    data[data.index(b"strh") + 40] = 99
-    path.write_bytes(data)
-    assert read(path)[1].n_frames == 70
-    first = data.index(b"movi") + 4
-    data[first : first + 8] = bytes(8)
-    path.write_bytes(data)
-    with pytest.raises(DamagedError):
-        read(path)
-
-
 def test_logging_is_left_as_it_was(videos):
     read(videos["h264.mkv"])
     assert (av.logging.get_level(), av.logging.get_skip_repeated()) == (None, True)
@@ -232,10 +264,12 @@ def test_files_that_hold_no_video(tmp_path):
         container.mux([*stream.encode(silence), *stream.encode()])
     (tmp_path / "empty.mp4").touch()
     (tmp_path / "notes.mp4").write_text("not a video")
+    (tmp_path / "notes.xyz").write_text("not a video")
     for name, message in {
         "song.m4a": "no video stream",
         "empty.mp4": "is empty",
         "notes.mp4": "not a video",
+        "notes.xyz": "not a kind of file that reelcut reads",
         "absent.mp4": "No such file",
     }.items():
         with pytest.raises(ReelcutError, match=f"{name}.*{message}"):

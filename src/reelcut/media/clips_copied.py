@@ -1,165 +1,148 @@
-"""Clips whose packets are copied as they are.
-
-Each clip holds its whole event. It starts at the last key frame that is not after the event's
-first frame, and runs on to any later frame that one of the event's own is predicted from.
-"""
+"""Clips whose packets are copied as they are."""
 
 import heapq
-from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass, field
-from pathlib import Path
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, zip_longest
+from typing import NamedTuple
 
-import numpy as np
-from av.container import InputContainer, OutputContainer
+from av.container import OutputContainer
 from av.stream import Stream
-from numpy.typing import NDArray
 
-from reelcut.errors import ReelcutError
-from reelcut.media.audio import sound_packets, sound_tracks
-from reelcut.media.clock import INSTANT
-from reelcut.media.container import format_of, open_video
+from reelcut.media.audio import audio_packets, audio_tracks
+from reelcut.media.clock import INSTANT, Joins
+from reelcut.media.container import Packet
+from reelcut.media.copy_plan import Clip, NotCopyableError, check_clips, packet_table, plan_clips
+from reelcut.media.demuxing import open_video
 from reelcut.media.encoding import creating
 from reelcut.media.excerpts import Excerpts
-from reelcut.media.packets import Timed, origin_of, packet_table, video_packets
+from reelcut.media.video import Video
 from reelcut.progress import track
-from reelcut.text import clock, counted
 
 # A demuxer that serves several formats: the muxer for each extension, the usual one first.
 _FAMILIES = {
     "mov": {".mp4": "mp4", ".mov": "mov"},
     "matroska": {".mkv": "matroska", ".webm": "webm"},
+    "mpeg": {".mpg": "mpeg", ".mpeg": "mpeg", ".vob": "vob"},
 }
+_MOST_EARLIER = 3  # Key frames. With intra refresh, the picture is whole only one or two later.
 
 
-@dataclass
-class _Clip:
-    path: Path
-    numbers: range
-    """Its video packets."""
-    start: float
-    end: float
-    closer: ExitStack = field(default_factory=ExitStack)
-    streams: dict[int, Stream] = field(default_factory=dict)
-    container: OutputContainer | None = None
+class _Timed(NamedTuple):
+    due: float
+    """Seconds from the first frame."""
+    packet: Packet
+    stream: int
+    number: int | None = None
+    """A video packet's place in its stream."""
+
+    def reaches(self, clip: Clip) -> bool:
+        """Whether it is at or after a clip's start."""
+        if self.number is None:
+            return self.due > clip.span[0] - INSTANT
+        return self.number >= clip.numbers.start
 
 
 def copy_clips(excerpts: Excerpts) -> list[str]:
-    """Write each event to its stem, in the source's format. Returns a note for each moved cut."""
-    path, rate = excerpts.path, excerpts.rate
-    origin = origin_of(path, rate)
-    shown, keys = packet_table(path, origin, rate)
-    with open_video(path) as (container, video), ExitStack() as stack:
-        suffix, form = _format(container, path)
-        clips, notes = _plan(excerpts, shown, keys, suffix)
-        sounds, lost = sound_tracks(container)
-        aspect = video.sample_aspect_ratio or 1
-        if aspect != (video.codec_context.sample_aspect_ratio or 1) and form not in ("mp4", "mov"):
-            raise _not_copyable(path, "its pixel shape would be lost")
-        readers = [video_packets(path, origin, rate)] + [
-            (Timed(time, time, packet) for time, packet in sound_packets(path, sound.index, origin))
-            for sound in sounds
-        ]
-
-        def begin(clip: _Clip) -> OutputContainer:
-            try:
-                output = stack.enter_context(clip.closer).enter_context(creating(clip.path, form))
-                for stream in (video, *sounds):
-                    copied = clip.streams[stream.index] = output.add_stream_from_template(
-                        stream, opaque=True
-                    )
-                    if stream.language:
-                        copied.metadata["language"] = stream.language
-            except ValueError as error:
-                raise _not_copyable(path, error) from error
-            if aspect != 1:
-                output.streams.video[
-                    0
-                ].codec_context.sample_aspect_ratio = video.sample_aspect_ratio
-            if excerpts.comment:
-                output.metadata["comment"] = excerpts.comment
-            return output
-
-        packets = heapq.merge(*readers, key=lambda item: item.due)
-        for clip, item in _dealt(track(packets, "splitting", unit="packets"), clips, shown):
-            clip.container = clip.container or begin(clip)
-            try:
-                _write(clip, item)
-            except ValueError as error:
-                raise _not_copyable(path, error) from error
-    return notes + lost
-
-
-def _not_copyable(path: Path, reason: object) -> ReelcutError:
-    return ReelcutError(f"{path} cannot be split without re-encoding ({reason}); leave out --copy")
-
-
-def _format(container: InputContainer, path: Path) -> tuple[str, str]:
-    form, suffix = format_of(container), path.suffix.lower()
-    if family := _FAMILIES.get(form):
-        return (suffix, family[suffix]) if suffix in family else next(iter(family.items()))
-    return suffix, form
-
-
-def _plan(
-    excerpts: Excerpts, shown: NDArray[np.float64], keys: NDArray[np.int64], suffix: str
-) -> tuple[list[_Clip], list[str]]:
-    """Choose each clip's packets, and say where they reach past its event."""
-    times, paths = excerpts.times, [stem.with_suffix(suffix) for stem in excerpts.stems]
-    soonest, entries = np.minimum.accumulate(shown[::-1])[::-1], shown[keys]
-    clips, notes = [], []
-    spans = np.transpose([times[excerpts.starts], times[excerpts.ends - 1], times[excerpts.ends]])
-    for path, (start, last, end) in zip(paths, spans, strict=True):
-        first = int(keys[max(int(np.searchsorted(entries, start + INSTANT)) - 1, 0)])
-        stop = int(np.searchsorted(soonest, end - INSTANT))
-        for time in (start, last):
-            if not (abs(shown[first:stop] - time) < INSTANT).any():
-                raise _not_copyable(excerpts.path, f"it has no packet at {clock(time)}")
-        begins = max(float(shown[first]), 0.0)
-        clips.append(_Clip(path, range(first, stop), begins, float(end)))
-        if begins < start - INSTANT:
-            notes.append(
-                f"{path.name} starts {start - begins:.3f} s early, at the key frame at "
-                f"{clock(begins)}; its cut is at {clock(start)}"
+    """Write each excerpt to its stem, in the source's format. Returns a note for each moved cut."""
+    video = Video(excerpts.path, excerpts.rate)
+    with open_video(video.path) as demuxer:
+        suffix, form = video.path.suffix.lower(), demuxer.form
+        if family := _FAMILIES.get(form):
+            suffix, form = (
+                (suffix, family[suffix]) if suffix in family else next(iter(family.items()))
             )
-        if late := int((shown[first:stop] > end - INSTANT).sum()):
-            notes.append(f"{path.name} ends {counted(late, 'frame')} after its cut at {clock(end)}")
-    return clips, notes
+        # Only Blu-ray's kind of transport stream, as in camcorders, can name its PCM.
+        blu_ray = suffix in (".mts", ".m2ts") or "pcm_bluray" in video.audio_codecs
+        options = {"mpegts_m2ts_mode": "1"} if blu_ray and form == "mpegts" else {}
+        coded_aspect = demuxer.stream.codec_context.sample_aspect_ratio or 1
+        if video.pixel_aspect != coded_aspect and demuxer.form != "mov":
+            raise NotCopyableError(video.path, "its pixel shape would be lost")
+        table, (audio, notes) = (
+            packet_table(demuxer, video, excerpts.times[:-1]),
+            audio_tracks(demuxer.container),
+        )
+
+        def attempt(earlier: int) -> list[str]:
+            clips = list(plan_clips(excerpts, table, suffix, earlier))
+            tracks = (_audio_packets(video, stream.index, demuxer.joins) for stream in audio)
+            merged = heapq.merge(_video_packets(video), *tracks, key=lambda item: item.due)
+            try:
+                for clip, items in _dealt(iter(track(merged, "splitting", unit="packets")), clips):
+                    with creating(clip.path, form, excerpts.comment, **options) as output:
+                        streams = _add_streams(output, video, [demuxer.stream, *audio])
+                        zero = clip.span[0] + (video.origin or 0)
+                        for item in items:
+                            _mux(output, item.packet, streams[item.stream], zero)
+            except ValueError as error:
+                raise NotCopyableError(video.path, error) from error
+            return check_clips(video, table, clips) + notes
+
+        for earlier in range(_MOST_EARLIER):
+            with suppress(NotCopyableError):
+                return attempt(earlier)
+        return attempt(_MOST_EARLIER)
 
 
-def _dealt(
-    packets: Iterable[Timed], clips: list[_Clip], shown: NDArray[np.float64]
-) -> Iterator[tuple[_Clip, Timed]]:
-    """Pair each packet with every clip that holds it, and close clips that have been passed."""
-    ahead, near, number = deque(clips), deque[_Clip](), -1
-    for item in packets:
-        number = max(number, item.number)
-        while ahead and (ahead[0].numbers.start <= number or ahead[0].start <= item.due + INSTANT):
-            near.append(ahead.popleft())
-        for clip in near:
-            if item.number < 0:
-                if clip.start - INSTANT <= item.shown < clip.end - INSTANT:
-                    yield clip, item
-            # Frames shown before the key frame lean on earlier ones, unless the source hid them.
-            elif number in clip.numbers and not 0 <= shown[number] < clip.start - INSTANT:
-                yield clip, item
-        while near and near[0].numbers[-1] <= number and near[0].end <= item.due:
-            near.popleft().closer.close()
-        if not near and not ahead:
-            return
+def _video_packets(video: Video) -> Iterator[_Timed]:
+    due = -math.inf
+    with open_video(video.path) as demuxer:
+        for number, _, packet, _ in demuxer:
+            if not demuxer.has_stamps:
+                due = math.inf  # There is no audio to wait for.
+            elif packet.dts is not None:
+                due = packet.dts * demuxer.tick - (video.origin or 0)
+            yield _Timed(due, packet, packet.stream_index, number)
 
 
-def _write(clip: _Clip, item: Timed) -> None:
-    """Write a packet at its time in the clip, and leave it as it was for the next clip."""
-    assert clip.container is not None
-    packet = item.packet
-    stream, tick = packet.stream, packet.time_base
-    pts, dts, duration = packet.pts, packet.dts, packet.duration
-    stamp, time = (pts, item.shown) if dts is None else (dts, item.due)
-    shift = 0 if stamp is None else stamp - round((time - clip.start) / tick)
+def _audio_packets(video: Video, index: int, joins: Joins) -> Iterator[_Timed]:
+    latest = -math.inf
+    for time, packet in audio_packets(video, index, joins):
+        if time > latest:  # The audio of two joined recordings may overlap.
+            packet.pts = packet.dts = round((time + (video.origin or 0)) / float(packet.time_base))
+            yield _Timed(latest := time, packet, index)
+
+
+def _dealt(packets: Iterator[_Timed], clips: list[Clip]) -> Iterator[tuple[Clip, Iterator[_Timed]]]:
+    """Each clip with its packets. Those that it shares with the next wait in memory."""
+    shared: list[_Timed] = []
+
+    def own(clip: Clip, following: Clip | None) -> Iterator[_Timed]:
+        waiting, number = iter(shared.copy()), -1
+        shared.clear()
+        for item in chain(waiting, packets):
+            if following and item.reaches(following):
+                shared.append(item)
+            if item.number is None:
+                if item.reaches(clip) and item.due < clip.span[1] - INSTANT:
+                    yield item
+            elif (number := item.number) in clip.numbers and number not in clip.dropped:
+                yield item
+            if number >= clip.numbers[-1] and item.due >= clip.span[1]:
+                shared.extend(waiting)
+                return
+
+    return ((clip, own(clip, following)) for clip, following in zip_longest(clips, clips[1:]))
+
+
+def _add_streams(output: OutputContainer, video: Video, sources: list[Stream]) -> dict[int, Stream]:
+    streams = {each.index: output.add_stream_from_template(each, opaque=True) for each in sources}
+    for source in sources:
+        if source.language:
+            streams[source.index].metadata["language"] = source.language
+    codec = output.streams.video[0].codec_context
+    codec.codec_tag = sources[0].codec_context.codec_tag  # A template leaves it out.
+    if video.pixel_aspect != 1:
+        codec.sample_aspect_ratio = video.pixel_aspect
+    return streams
+
+
+def _mux(output: OutputContainer, packet: Packet, target: Stream, zero: float) -> None:
+    """Write a packet with stamps that count from `zero`, and restore them for the next clip."""
+    pts, dts, duration, tick = packet.pts, packet.dts, packet.duration, packet.time_base
+    shift = round(zero / float(tick))
     packet.pts, packet.dts = (None if stamp is None else stamp - shift for stamp in (pts, dts))
-    packet.stream = clip.streams[stream.index]
-    clip.container.mux(packet)
-    packet.stream, packet.time_base = stream, tick
-    packet.pts, packet.dts, packet.duration = pts, dts, duration
+    packet.stream = target
+    output.mux(packet)
+    packet.pts, packet.dts, packet.duration, packet.time_base = pts, dts, duration, tick

@@ -1,21 +1,23 @@
-"""Decode a video's frames with their times, passing over what is not wanted."""
+"""Decode a video's frames with their times, through damage and past what is not wanted."""
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from av.container import InputContainer
-from av.format import Flags
+import av
+from av.video.codeccontext import VideoCodecContext
 from av.video.frame import VideoFrame
-from av.video.stream import VideoStream
 
 from reelcut.errors import DamagedError
 from reelcut.limits import MAX_PIXELS
 from reelcut.media.clock import INSTANT, Clock
-from reelcut.media.container import Loss, Packet, format_of, open_video, read_packets
-from reelcut.media.soundness import MISSING, sound_frames
+from reelcut.media.container import Packet
+from reelcut.media.damage import Ledger
+from reelcut.media.demuxing import Coded, Demuxer, open_video
+from reelcut.media.webp import webp_frames
+from reelcut.text import clock
 
 _MAX_HELD_BYTES = 64 << 20  # Of packets that wait in case a later key frame makes them needless.
 _ROUGH_PIXELS = 640 * 360  # Below this, blocks would show in a thumbnail and little is saved.
@@ -26,15 +28,12 @@ class Decoded(NamedTuple):
     time: float
     duration: float
     frame: VideoFrame
+    packet: int
+    """The number of the packet that it came from."""
 
 
-class _FalseEntryError(Exception):
-    """A packet marked as a key frame gave no picture, as with H.264's gradual refresh."""
-
-
-def has_timestamps(container: InputContainer) -> bool:
-    """False for a bare stream, which has at most a rate."""
-    return Flags.no_timestamps not in Flags(container.format.flags)
+class _FalseKeyFrameError(Exception):
+    """A packet marked as a key frame gave no picture, as with H.264's intra refresh."""
 
 
 class Decoder:
@@ -42,90 +41,137 @@ class Decoder:
 
     It never seeks, since seeking is inexact in some containers. It reads every packet, which is
     cheap, and decodes from the last key frame before the wanted time, so some earlier frames come
-    out too. `rough` skips deblocking. `sparse` skips more, but loses count of the frames.
+    out too. `rough` skips deblocking. `sparse` skips more, but loses count of frames and damage.
     """
 
     def __init__(
-        self, path: Path, step: float, origin: float | None, *, rough: bool, sparse: bool = False
+        self,
+        path: Path,
+        step: float,
+        origin: float | None,
+        *,
+        rough: bool = False,
+        sparse: bool = False,
     ) -> None:
         self.wanted = 0.0
-        self.clock = Clock(step, origin)
+        self.clock, self.ledger = Clock(step, origin), Ledger("")
         self._path, self._rough, self._sparse = path, rough, sparse
         self._count = 0
-        self._entry: float | None = None  # A key frame that was jumped to and is yet to come out.
+        self._latest = 0.0  # The time of the latest packet, whether or not it can be decoded.
+        self._jump: float | None = None  # A key frame that was jumped to and is yet to come out.
 
     def __iter__(self) -> Iterator[Decoded]:
         origin = self.clock.origin
         try:
-            yield from self._pass(origin)
-        except _FalseEntryError:
-            self.clock, self._count, self._entry = Clock(self.clock.step, origin), 0, None
-            yield from self._pass(None)
+            with open_video(self._path) as demuxer:
+                yield from self.read(demuxer, origin)
+        except _FalseKeyFrameError:
+            self.clock, self._count, self._jump = Clock(self.clock.step, origin), 0, None
+            with open_video(self._path) as demuxer:
+                yield from self.read(demuxer)
 
-    def _pass(self, origin: float | None) -> Iterator[Decoded]:
-        with open_video(self._path) as (container, stream):
-            self._configure(stream)
-            form, timed = format_of(container), has_timestamps(container)
-            restarts = Flags.ts_discont in Flags(container.format.flags)
-            tick = float(stream.time_base or 0)
-            if not timed or (form == "avi" and stream.codec_context.has_b_frames):
-                origin = None
-            packets = read_packets(container, stream)
-            needed = self._needed(packets, stream, origin)
-            for frame in sound_frames(stream, needed, complete=not self._sparse):
-                if isinstance(frame, Loss):
-                    if self._entry is not None and frame == MISSING:
-                        raise _FalseEntryError
-                    raise self._damage(frame, packets)
-                # AVI stores decoding times only, which are in display order as frames come out.
-                ticks = frame.dts if form == "avi" else frame.pts
-                stamp = ticks * tick if timed and ticks is not None else None
-                duration = frame.duration * tick if timed and frame.duration > 0 else None
-                self.clock.advance(stamp, duration, restarts=restarts)
-                if self._entry is not None and self.clock.time > self._entry + INSTANT:
-                    raise _FalseEntryError
-                self._entry = None
-                yield Decoded(self._count, self.clock.time, self.clock.end - self.clock.time, frame)
-                self._count += 1
-            if self._entry is not None:
-                raise _FalseEntryError
+    def read(self, demuxer: Demuxer, origin: float | None = None) -> Iterator[Decoded]:
+        """The frames of an open file. With no `origin`, none is skipped."""
+        if demuxer.form.startswith("webp"):
+            for number, (frame, duration) in enumerate(webp_frames(self._path)):
+                self.clock.advance(None, duration)
+                yield Decoded(number, self.clock.time, duration, frame, number)
+            return
+        codec, tick = demuxer.stream.codec_context, demuxer.tick
+        self._configure(codec)
+        self.ledger = ledger = Ledger(codec.name)
+        for frame, number in self._decode(codec, self._needed(demuxer, origin)):
+            stamp = ledger.receive(number)
+            if demuxer.form == "avi":  # Decoding times are in display order as frames come out.
+                self.clock.advance(None if frame.dts is None else frame.dts * tick, None)
+            else:
+                self.clock.advance(stamp, max(frame.duration, 0) * tick * demuxer.has_stamps)
+            time = self.clock.time
+            if self._jump is not None and time > self._jump + INSTANT:
+                raise _FalseKeyFrameError
+            self._jump = None
+            if frame.interlaced_frame:  # Each field may have had a packet.
+                ledger.counting = False
+            if frame.is_corrupt:
+                ledger.spoil(time)
+            elif frame.key_frame:
+                ledger.recover(time, number)
+            yield Decoded(self._count, time, self.clock.end - time, frame, number)
+            self._count += 1
+        if self._jump is not None:
+            raise _FalseKeyFrameError
+        if demuxer.cut_short:
+            raise DamagedError(f"{self._path} ends early at {clock(self.clock.end)}")
+        if demuxer.lost:
+            ledger.spoil(self.clock.time)
+        ledger.recover(max(self.clock.end, self._latest) + demuxer.missing, math.inf)
 
-    def _configure(self, stream: VideoStream) -> None:
-        codec = stream.codec_context
+    def _configure(self, codec: VideoCodecContext) -> None:
         options = {"max_pixels": str(MAX_PIXELS)}
-        # Most decoders hide errors unless told not to. H.264 flags its broken frames instead,
-        # and when strict it also refuses sound files that were cut without re-encoding.
-        if codec.name != "h264":
+        # These hide errors unless told not to, and to drop one of their frames spoils no other.
+        if codec.codec.intra_only:
             options["err_detect"] = "explode"
+        if codec.name == "hevc":  # Or it drops all frames from a lost one to the next key frame.
+            options["flags"] = "+output_corrupt"
         if self._rough and codec.width * codec.height > _ROUGH_PIXELS:
             options["skip_loop_filter"] = "all"
-        codec.options = options
+        codec.options, codec.thread_count = options, 1
 
-    def _needed(
-        self, packets: Iterable["Packet | Loss"], stream: VideoStream, origin: float | None
-    ) -> Iterator["Packet | Loss"]:
-        """Drop the packets that no wanted frame depends on. With no `origin`, drop none."""
-        codec, tick = stream.codec_context, float(stream.time_base or 0)
-        held: list[tuple[float, Packet | Loss]] = []
-        held_bytes, entry, last_dts = 0, -math.inf, -math.inf
-        for packet in packets:
-            if isinstance(packet, Loss):
-                held.append((-math.inf, packet))
+    def _decode(
+        self, codec: VideoCodecContext, packets: Iterable[Coded]
+    ) -> Iterator[tuple[VideoFrame, int]]:
+        """Frames from the first key frame on, in display order, with their packets' numbers."""
+        ledger, first_key, number = self.ledger, math.inf, 0
+        for coded in chain(packets, [None]):
+            if coded is not None:
+                number = coded.packet.pts = coded.number  # A decoder hands it on to the frame.
+                ledger.send(coded, self.clock.end)
+                if coded.after_loss:
+                    ledger.spoil(self.clock.time, number - 1)
+                if coded.packet.is_keyframe and first_key > number:
+                    first_key = number
+                    codec.flush_buffers()
+            try:
+                frames = codec.decode(coded and coded.packet)
+            except av.FFmpegError:
+                ledger.spoil(self.clock.end, number)
                 continue
-            if packet.pts is None or (packet.dts is not None and packet.dts < last_dts):
-                origin = None  # From here on, packets cannot be placed in time.
-            last_dts = last_dts if packet.dts is None else packet.dts
-            time = math.inf if origin is None else (packet.pts or 0) * tick - origin
+            for frame in frames:
+                own = number if frame.pts is None else frame.pts
+                if frame.key_frame:
+                    first_key = min(first_key, own)
+                if own >= first_key:
+                    if self._count == 0:
+                        ledger.begin(own, first_key)
+                    yield frame, own
+
+    def _needed(self, demuxer: Demuxer, origin: float | None) -> Iterator[Coded]:
+        """Drop the packets that no wanted frame depends on."""
+        codec = demuxer.stream.codec_context
+        held: list[tuple[float, Coded]] = []
+        held_bytes, n_before, jumped_to = 0, 0, -math.inf
+        for coded in demuxer:
+            packet = coded.packet
+            if coded.stamp is None or origin is None:
+                origin, time = None, math.inf  # From here on, packets cannot be placed in time.
+            else:
+                time = coded.stamp - origin
             early = time < self.wanted + INSTANT
-            if early and packet.is_keyframe and time > INSTANT and held:
-                self._count += sum(dropped > -INSTANT for dropped, _ in held)
-                self._entry = entry = time
-                held, held_bytes = [], 0
-                codec.flush_buffers()
-            if time < entry:  # It leans on frames from before the key frame.
-                self._count += 1
+            if packet.is_keyframe:
+                jumped_to = -math.inf
+                if early and held and time > self._latest + INSTANT and not packet.is_discard:
+                    self._jump = jumped_to = time
+                    _hand_on([item.packet for _, item in held], packet)
+                    self._count, held, held_bytes = n_before, [], 0
+                    codec.flush_buffers()
+                    self.ledger.forget()
+            if not packet.is_discard and origin is not None:  # An edit list may hide a packet.
+                n_before += time > -INSTANT
+                self._latest = max(self._latest, time)
+            if time < jumped_to:  # It leans on frames from before the key frame.
+                self._count += not packet.is_discard
                 continue
-            held.append((time, packet))
+            held.append((time, coded))
             held_bytes += packet.size
             if not early or held_bytes > _MAX_HELD_BYTES:
                 for time, item in held:
@@ -135,10 +181,10 @@ class Decoder:
                 held, held_bytes = [], 0
         yield from (item for _, item in held)
 
-    def _damage(self, loss: Loss, rest: Iterator["Packet | Loss"]) -> DamagedError:
-        goes_on = any(not isinstance(packet, Loss) for packet in islice(rest, 100))
-        minutes, seconds = divmod(round(max(self.clock.end, self._entry or 0), 2), 60)
-        return DamagedError(
-            f"{self._path} {'is damaged' if goes_on else 'ends early'} at "
-            f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:05.2f} ({loss.reason})"
-        )
+
+def _hand_on(dropped: list[Packet], key: Packet) -> None:
+    """Give a key frame the last palette and header that came with the packets before it."""
+    for packet in reversed(dropped):
+        for kind in ("palette", "new_extradata"):
+            if packet.has_sidedata(kind) and not key.has_sidedata(kind):
+                key.set_sidedata(packet.get_sidedata(kind))

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from av.sidedata.sidedata import Type
 from av.video.frame import VideoFrame
-from av.video.reformatter import ColorTrc, Interpolation, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, ColorTrc, Interpolation, VideoReformatter
 
 from reelcut.arrays import Image, Size
 from reelcut.errors import ReelcutError
@@ -20,12 +20,39 @@ _ROUGH_ROWS, _ROUGH_COLUMNS = 2, 4
 _BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]]
 )
+# Colour matrices by their numbers in ITU-T H.273. The scaler knows these.
+_SCALER_MATRICES = {
+    1: Colorspace.ITU709,
+    4: Colorspace.FCC,
+    5: Colorspace.ITU601,
+    6: Colorspace.ITU601,
+    7: Colorspace.SMPTE240M,
+    9: Colorspace.BT2020,
+    10: Colorspace.BT2020,
+}
+# From the planes of YCgCo and ICtCp to RGB. ICtCp's step from LMS is for linear light, so its
+# greys are exact and its colours near.
+_OTHER_MATRICES = {
+    8: np.array([[1, -1, 1], [1, 1, 0], [1, -1, -1]]),
+    14: np.linalg.inv(
+        np.array([[2048, 2048, 0], [6610, -13613, 7003], [17933, -17390, -543]])
+        @ np.array([[1688, 2146, 262], [683, 2951, 462], [99, 309, 3688]])
+        / 4096**2
+    ),
+}
+
+
+def matrix_of(frame: VideoFrame) -> Colorspace:
+    """The scaler's matrix for a frame. Where it has none, HD is BT.709, as in players."""
+    sides = frame.width, frame.height
+    guess = Colorspace.ITU709 if min(sides) > 576 or max(sides) >= 1280 else Colorspace.ITU601
+    return _SCALER_MATRICES.get(frame.colorspace, guess)
 
 
 class Display:
     """Converts the frames of one stream. Its first frame sets the size and the orientation."""
 
-    def __init__(self, first: VideoFrame, pixel_aspect: Fraction | None, name: str) -> None:
+    def __init__(self, first: VideoFrame, pixel_aspect: Fraction, name: str) -> None:
         self._name = name
         self._scalers: dict[Size, VideoReformatter] = {}
         matrix = first.side_data.get(Type.DISPLAYMATRIX)
@@ -35,7 +62,7 @@ class Display:
         )
         self._transposed = abs(b) > abs(a)
         self._mirrored, self._upside_down = (c < 0, b < 0) if self._transposed else (a < 0, d < 0)
-        size = first.height, max(1, round(first.width * (pixel_aspect or 1)))
+        size = first.height, max(1, round(first.width * pixel_aspect))
         self.size: Size = size[::-1] if self._transposed else size
 
     def image(self, frame: VideoFrame, size: Size, *, rough: bool = False) -> Image:
@@ -62,15 +89,31 @@ class Display:
     def _rgb(self, frame: VideoFrame, size: Size, interpolation: int) -> Image:
         if size not in self._scalers:
             self._scalers[size] = VideoReformatter()
+        # The scaler keeps fields apart. A cut may fall between them, so a small picture has one.
+        fields = 2 if frame.interlaced_frame and 2 * size[0] <= frame.height else 1
+        matrix = matrix_of(frame)
+        other = None if frame.format.is_rgb else _OTHER_MATRICES.get(frame.colorspace)
         try:
             scaled = self._scalers[size].reformat(
-                frame, size[1], size[0], "rgb24", interpolation=interpolation, threads=1
+                frame,
+                size[1],
+                size[0] * fields,
+                "rgb24" if other is None else "yuv444p",
+                src_colorspace=matrix,
+                dst_colorspace=matrix,
+                dst_color_range=ColorRange.JPEG,
+                interpolation=interpolation,
+                threads=1,
             )
         except av.FFmpegError as error:
             raise ReelcutError(
-                f"{self._name} has colours that cannot be converted to RGB ({error.strerror})"
+                f"{self._name} has frames that cannot be converted to RGB ({error.strerror})"
             ) from None
-        return np.asarray(scaled.to_ndarray(), np.uint8)
+        pixels = np.asarray(scaled.to_ndarray())
+        if other is not None:
+            centred = np.column_stack([other, other @ [0, -128, -128]])
+            pixels = cv2.transform(np.dstack(list(pixels)), centred.astype(np.float32))
+        return np.asarray(pixels[::fields], np.uint8)
 
 
 @functools.cache

@@ -17,11 +17,16 @@ TICK = Fraction(1, 120_000)
 
 
 @contextmanager
-def creating(path: Path, form: str = "mp4") -> Iterator[OutputContainer]:
+def creating(
+    path: Path, form: str = "mp4", comment: str = "", **options: str
+) -> Iterator[OutputContainer]:
     """A new video file. An MP4 has its index in front, so that it plays while it downloads."""
-    options = {"movflags": "+faststart", "movie_timescale": str(TICK.denominator)}
+    if form in ("mp4", "mov"):
+        options |= {"movflags": "+faststart", "movie_timescale": str(TICK.denominator)}
     try:
-        container = av.open(str(path), "w", form, options if form in ("mp4", "mov") else {})
+        container = av.open(str(path.absolute()), "w", form, container_options=options)
+        if comment:
+            container.metadata["comment"] = comment
         try:
             yield container
         except BaseException:
@@ -36,8 +41,7 @@ def creating(path: Path, form: str = "mp4") -> Iterator[OutputContainer]:
 def add_comment(path: Path, comment: str) -> None:
     """Copy a silent MP4 in place to give it a comment, which PyAV takes only before any frame."""
     plain = path.rename(path.with_name("plain"))
-    with av.open(str(plain)) as source, creating(path) as target:
-        target.metadata["comment"] = comment
+    with av.open(str(plain.absolute())) as source, creating(path, comment=comment) as target:
         stream = target.add_stream_from_template(source.streams.video[0])
         for packet in source.demux():
             if packet.size:
@@ -55,9 +59,9 @@ class H264:
         # B-frames make the MP4 muxer misjudge the length of variable-rate video.
         options = {"preset": "veryfast", "bf": "0", **options}
         self.stream: VideoStream = container.add_stream("libx264", rate, options)
-        self.stream.height, self.stream.width = size
-        self.stream.pix_fmt, self.stream.thread_count = pixels, 1
-        self.stream.time_base = self.stream.codec_context.time_base = TICK
+        codec = self.stream.codec_context
+        (codec.height, codec.width), codec.pix_fmt, codec.thread_count = size, pixels, 1
+        self.stream.time_base = codec.time_base = TICK
         self._container, self._last = container, -1
         self._durations: dict[int | None, int] = {}
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from reelcut.errors import ReelcutError
 from reelcut.events.result import Events
+from reelcut.export.events.names import event_stems
 from reelcut.export.files import drafting
 from reelcut.export.records import Record, StrPath
-from reelcut.export.text import event_name, partial_note
+from reelcut.export.text import partial_note
 from reelcut.media.excerpts import Excerpts
 from reelcut.progress import track
 from reelcut.sources.frames import FrameSource
@@ -33,10 +34,10 @@ def split_events(
     force: bool = False,
     record: Record | None = None,
 ) -> list[str]:
-    """Write event-001.mp4 and so on, frame-exact and with sound; for photos, folders of copies.
+    """Write event-001.mp4 and so on, frame-exact and with audio; for photos, folders of copies.
 
     `copy` keeps the video as it is coded, so a clip may have to start or end outside its event.
-    Returns notes for the user: each such cut, and any sound that could not be carried over.
+    Returns notes for the user: each such cut, and any audio that could not be carried over.
     """
     timeline = events.timeline
     check_split(timeline)
@@ -47,7 +48,7 @@ def split_events(
     with drafting(
         folder, source=source, force=force, record=record, damage=timeline.damage, folder=True
     ) as draft:
-        stems = [draft.path / event_name(n, events.n_events) for n in range(events.n_events)]
+        stems = [draft.path / stem for stem in event_stems(events)]
         if timeline.kind == "photos":
             _copy_photos(events, source if source.is_dir() else source.parent, stems)
             return []
