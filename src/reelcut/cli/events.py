@@ -12,7 +12,7 @@ from reelcut.cli.messages import announce_compiling, complain
 from reelcut.cli.shared_options import BATCH_HELP, paper_settings, shared_options
 from reelcut.cli.task import Job, Output, Task
 from reelcut.errors import ReelcutError
-from reelcut.events.options import PaperEvents
+from reelcut.events.options import EventLevel, PaperEvents
 from reelcut.export.records import Record
 
 if TYPE_CHECKING:
@@ -27,6 +27,12 @@ _FOLDERS = ("key_frames", "split", "split_copy")
 
 @click.command(epilog=BATCH_HELP)
 @click.option("-n", "--n-events", type=int, help="Exactly this many events. [default: automatic]")
+@click.option(
+    "--level",
+    type=click.Choice(["shots", "scenes"]),
+    help="Find the changes of shot and nothing else, or group the shots by content. "
+    "[default: the shots, and what happens within long ones]",
+)
 @click.option(
     "-o",
     "--output",
@@ -71,6 +77,7 @@ def events(
     batch: Batch,
     reading: "ReadOptions",
     n_events: int | None,
+    level: EventLevel | None,
     cuts: str | None,
     detail: float,
     min_frames: int | None,
@@ -99,6 +106,7 @@ def events(
         reading=reading,
         detail=detail,
         n_events=n_events,
+        level=level,
         cuts=str(Path(cuts).absolute()) if cuts and batch.out_dir else cuts,
         min_frames=min_frames,
         min_seconds=min_seconds,
@@ -119,6 +127,7 @@ def events(
 @dataclass(frozen=True, kw_only=True)
 class EventsJob(Job):
     n_events: int | None
+    level: EventLevel | None
     cuts: str | None
     min_frames: int | None
     min_seconds: float | None
@@ -193,6 +202,7 @@ class EventsJob(Job):
         return segment_events(
             source,
             n_events=self.n_events,
+            level=self.level,
             method=self.method,
             detail=self.detail,
             min_frames=self.min_frames,

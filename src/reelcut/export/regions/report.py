@@ -38,7 +38,7 @@ def report_writer(draft: Draft, stream: Stream) -> Iterator[Sink]:
     film, size = draft.room / "overlay.mp4", fitted(stream.size, _LONGEST_SIDE)
     height, width = (side + side % 2 for side in size)  # The video's, which must be even.
     totals, maps = RegionTable(), list[str]()
-    peaks: dict[int, tuple[int, int]] = {}  # Each region's greatest area in the video, and where.
+    greatest: dict[int, tuple[int, int]] = {}  # Each region's area in the video, and where.
 
     def add(item: Numbered) -> None:
         totals.add(item.measures)
@@ -51,8 +51,8 @@ def report_writer(draft: Draft, stream: Stream) -> Iterator[Sink]:
         add_to_film(drawn, float(len(maps) / rate), float(1 / rate))
         shapes = item.measures.shapes
         for region, area in zip(shapes.ids.tolist(), shapes.areas.tolist(), strict=True):
-            if area > peaks.get(region, (0, 0))[0]:
-                peaks[region] = area, len(maps)
+            if area > greatest.get(region, (0, 0))[0]:
+                greatest[region] = area, len(maps)
         maps.append(_packed(item.frame.labels, size))
 
     if stream.rate:
@@ -71,7 +71,7 @@ def report_writer(draft: Draft, stream: Stream) -> Iterator[Sink]:
         row["tint"] = css_colour(PALETTE[row["region"] % len(PALETTE)].tolist())
         row["colour"] = css_colour((row["red"], row["green"], row["blue"]))
         nearest = 0, row["first_frame"] // stride  # For a region between the video's frames.
-        row["largest"] = peaks.get(row["region"], nearest)[1]
+        row["largest"] = greatest.get(row["region"], nearest)[1]
     notes = [f"The video has one frame in {stride}."] * (stride > 1)
     notes += [f"It stops at frame {len(maps) * stride:,}."] * (len(maps) * stride < n_seen)
     text = page(
