@@ -6,8 +6,11 @@ import numpy as np
 import opentimelineio as otio
 import pytest
 
+from reelcut.export.events.formats import save_events
+from reelcut.export.events.json_file import load_events
 from reelcut.sources.timeline import Timeline
-from tests.export.results import events_on, saved, timed_events
+from tests.export.results import events_on, read, saved, timed_events
+from tests.media import shots, write_video
 
 NTSC = Fraction(30000, 1001)
 
@@ -131,3 +134,22 @@ def test_an_edl_passes_midnight_and_scales_a_fast_timecode(tmp_path):
     assert " V     C        00:00:00:00 00:00:01:10 00:00:01:00 00:00:02:10" in text
     text = saved(camera_events(tmp_path, Fraction(120), "01:00:00:100", (1,)), tmp_path / "e.edl")
     assert " B     C        01:00:00:50 " in text
+
+
+def test_a_tag_that_is_no_timecode_is_passed_over(tmp_path):
+    text = saved(camera_events(tmp_path, Fraction(25), "take 2"), tmp_path / "e.edl")
+    assert " C        00:00:00:00 00:00:01:00 " in text
+
+
+def test_timecode_and_audio_come_from_the_file(tmp_path):
+    def stamp(stream):
+        stream.metadata["timecode"] = "01:00:00:00"
+
+    video = write_video(tmp_path / "a.mov", shots(), audio_seconds=2.8, prepare=stamp)
+    line = "002  a        B     C        01:00:00:20 01:00:02:20 00:00:00:20 00:00:02:20"
+    events = events_on(read(video)[1], [20])
+    as_version_1 = replace(events.timeline, timecode=None, audio_channels=())
+    assert line in saved(replace(events, timeline=as_version_1), tmp_path / "e.edl")
+    save_events(events, tmp_path / "e.json")
+    video.unlink()
+    assert line in saved(load_events(tmp_path / "e.json"), tmp_path / "e.edl")

@@ -9,13 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reelcut.errors import ReelcutError
-from reelcut.export.events.formats import (
-    SUFFIXES,
-    check_events_file,
-    events_table,
-    save_events,
-)
+from reelcut.export.events.formats import SUFFIXES, check_events_file, save_events
 from reelcut.export.events.names import event_stems
+from reelcut.export.events.tables import events_table
 from reelcut.sources.opening import open_source
 from reelcut.sources.timeline import Timeline
 from tests.export.results import events_on, saved, timed_events

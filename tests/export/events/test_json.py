@@ -11,11 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reelcut.errors import ReelcutError
-from reelcut.export.events.formats import (
-    SUFFIXES,
-    load_events,
-    save_events,
-)
+from reelcut.export.events.formats import SUFFIXES, save_events
+from reelcut.export.events.json_file import load_events
 from reelcut.export.records import read_record
 from reelcut.sources.timeline import Timeline
 from tests.export.results import events_on, saved, timed_events

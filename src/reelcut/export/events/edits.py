@@ -16,6 +16,7 @@ from reelcut.text import one_line
 # The rates that have a timecode. An edit of any other rate takes the one that fits it best.
 _DROP_FRAME_RATES = (Fraction(30000, 1001), Fraction(60000, 1001))
 _TIMECODE_RATES = (Fraction(24000, 1001), *map(Fraction, (24, 25, 30, 50, 60)), *_DROP_FRAME_RATES)
+_TIMECODE = re.compile(r"(\d+):(\d+):(\d+)([:;.])(\d+)")  # A tag may hold anything.
 # Matroska keeps times in milliseconds, so a time this near a whole frame is that frame.
 _SNAP_SECONDS = 0.0011
 
@@ -64,9 +65,18 @@ def edit_of(events: Events, *, whole_frames: bool) -> Edit:
     assert timeline.times is not None
     seconds = timeline.times[np.append(events.starts, events.n_frames)]
     nominal = timeline.rate or Fraction(events.n_frames / (float(seconds[-1] - seconds[0]) or 1))
-    timecode, audio_channels, size = timeline.timecode, timeline.audio_channels, timeline.size
-    rate = min(_TIMECODE_RATES, key=lambda r: _misfit(r, nominal)) if whole_frames else nominal
-    drop_frame = rate in _DROP_FRAME_RATES and (timecode is None or ";" in timecode)
+    tag, audio_channels, size = timeline.timecode, timeline.audio_channels, timeline.size
+    # A result of format version 1 has no timecode or audio, and a cropped one not the whole size.
+    may_lack = timeline.crop or not (tag or audio_channels)
+    if may_lack and timeline.kind == "video" and timeline.path and timeline.path.is_file():
+        from reelcut.media.video import Video
+
+        video = Video(timeline.path)
+        tag, audio_channels, size = video.timecode, video.audio_channels, video.size
+
+    standard = min(_TIMECODE_RATES, key=lambda rate: _misfit(rate, nominal))
+    rate, timecode = standard if whole_frames else nominal, _TIMECODE.fullmatch(tag or "")
+    drop_frame = standard in _DROP_FRAME_RATES and (timecode is None or timecode[4] != ":")
     origin = round(_position(timecode, nominal, rate, drop_frame)) if timecode else 0
     exact = seconds * float(rate)
     if whole_frames:
@@ -114,12 +124,14 @@ def _misfit(rate: Fraction, nominal: Fraction) -> tuple[float, float]:
     return round(abs(ratio - round(ratio)) / ratio, 6), ratio
 
 
-def _position(timecode: str, nominal: Fraction, rate: Fraction, drop_frame: bool) -> Fraction:
+def _position(
+    timecode: re.Match[str], nominal: Fraction, rate: Fraction, drop_frame: bool
+) -> Fraction:
     """A timecode of a source at `nominal`, in frames at `rate`.
 
     OpenTimelineIO reads timecodes only at the standard rates, and cameras write them at any.
     """
-    hours, minutes, seconds, frames = map(int, re.findall(r"\d+", timecode))
+    hours, minutes, seconds, frames = map(int, timecode.group(1, 2, 3, 5))
     minutes += 60 * hours
     dropped = drop_frame * round(rate / 15) * (minutes - minutes // 10)
     return (60 * minutes + seconds) * round(rate) + frames * rate / nominal - dropped

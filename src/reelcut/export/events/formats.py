@@ -13,16 +13,14 @@ from reelcut.export.events.edit_xml import (
     premiere_xml,
 )
 from reelcut.export.events.edits import import_otio
-from reelcut.export.events.json_file import events_json, load_events
-from reelcut.export.events.tables import events_csv, events_table
+from reelcut.export.events.json_file import events_json
+from reelcut.export.events.tables import events_csv
 from reelcut.export.files import drafting
 from reelcut.export.records import Record, StrPath
 from reelcut.export.text import delimiter_of
 from reelcut.sources.frames import FrameSource
 from reelcut.sources.opening import FeatureSource, Source
 from reelcut.sources.timeline import Timeline
-
-__all__ = ["SUFFIXES", "check_events_file", "events_table", "load_events", "save_events"]
 
 _TIMED = {
     ".vtt": webvtt,
