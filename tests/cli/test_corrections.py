@@ -12,6 +12,7 @@ import pytest
 
 from reelcut import ReelcutError, load_events
 from tests.cli.running import call
+from tests.export.results import difference, read
 from tests.media import shots, write_video
 
 VERSION_1 = Path(__file__).parents[1] / "export/events/version-1.json"
@@ -24,6 +25,19 @@ def inputs(tmp_path, monkeypatch):
     Path("cuts.csv").write_text("Start,Title\n0,Intro v1.2\n0:01,\n41,a/b\n")
 
 
+def test_cuts_feed_every_output():
+    outputs = ["-o", "e.json", "-o", "e.vtt", "--key-frames", "keys", "--split", "clips"]
+    table = call("events", "a.mp4", "--cuts", "cuts.csv", *outputs, "--report", "r.html").output
+    assert "3 events in 70 frames" in table
+    assert load_events("e.json").boundaries.tolist() == [25, 41]
+    assert "00:00:01.640 --> 00:00:02.800\na/b" in Path("e.vtt").read_text()
+    stems = ["event-001-Intro v1.2", "event-002", "event-003-a b"]
+    assert sorted(path.stem for path in Path("keys").glob("*.jpg")) == stems
+    clips = [read(f"clips/{stem}.mp4")[0] for stem in stems]
+    assert list(map(len, clips)) == [25, 16, 29]
+    assert difference(np.concatenate(clips), shots()) < 8
+
+
 def test_cuts_need_no_kernel():
     script = (
         "import sys; from reelcut.cli.main import reelcut;"
@@ -34,7 +48,7 @@ def test_cuts_need_no_kernel():
 
 
 def test_cuts_apply_to_a_saved_result_without_its_source():
-    call("events", "a.mp4", "-o", "e.json")
+    call("events", "a.mp4", "--level", "shots", "-o", "e.json")
     Path("a.mp4").unlink()
     Path("cuts.txt").write_bytes("33 海\n".encode("shift_jis"))
     call("events", "e.json", "--cuts", "cuts.txt", "--encoding", "shift_jis", "-o", "f.json")

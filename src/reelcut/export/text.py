@@ -35,11 +35,6 @@ def reading_notes(timeline: Timeline) -> list[str]:
     return notes
 
 
-def event_name(index: int, n_events: int) -> str:
-    """The stem of an event's files. They count from 1, and sort in order."""
-    return f"event-{index + 1:0{max(3, len(str(n_events)))}d}"
-
-
 def delimiter_of(table: Path) -> str:
     """What separates the cells of a .csv or .tsv file."""
     return "\t" if table.suffix.lower() == ".tsv" else ","
