@@ -1,6 +1,5 @@
-"""Accuracy of the default regions method: beside the paper, beside peers, and part by part."""
+"""Accuracy of the default regions method: beside the paper, beside peers, and after a cut."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -12,13 +11,12 @@ from skimage.segmentation import slic
 
 from bench.data import Clip, region_clips, run, summarize
 from bench.measure import print_table
-from bench.regions_ablations import ABLATIONS
 from bench.regions_paper import MEASURES, PUBLISHED
 from reelcut import segment_regions
 
 SETS, COUNTS = ("bms", "davis", "chen"), (30, 400)
 N_FRAMES = 10
-ABLATION_COUNT = 9  # About what the automatic count comes to on BMS.
+LONG_FRAMES = 200
 
 Method = Callable[[np.ndarray], list[np.ndarray]]
 
@@ -26,7 +24,7 @@ Method = Callable[[np.ndarray], list[np.ndarray]]
 def main(data: Path) -> None:
     paper_table(data)
     peer_table(data)
-    ablation_table(data)
+    cut_table(data)
 
 
 def paper_table(data: Path) -> None:
@@ -36,7 +34,7 @@ def paper_table(data: Path) -> None:
             title = f"{n_frames} ({len(clips)})"
             for name, figures in published.items():
                 yield [title, f"{name}, as published", *map(str, figures)]
-            yield [title, "**reelcut**", *_errors(_scores(clips, n_frames, None))]
+            yield [title, "**reelcut**", *_errors(_scores(clips, n_frames))]
 
     print_table("BMS-26, with no count given", ["Frames (clips)", "Method", *MEASURES], rows())
 
@@ -58,32 +56,27 @@ def peer_table(data: Path) -> None:
     )
 
 
-def ablation_table(data: Path) -> None:
-    bms, davis = region_clips(data, "bms"), region_clips(data, "davis")
-    _scores(davis[:1], N_FRAMES, None)
+def cut_table(data: Path) -> None:
+    few, many = COUNTS
 
-    def rows() -> Iterator[list[object]]:
-        for title, change in ABLATIONS.items():
-            with change():
-                tuned, unseen = (_scores(clips, N_FRAMES, ABLATION_COUNT) for clips in (bms, davis))
-            overall, average, _, objects = _errors(tuned)
-            ious = tuned["achievable_iou"], unseen["achievable_iou"]
-            yield [title, overall, average, objects, *ious, f"{unseen['seconds']:.2f}"]
+    def row(name: str, n_frames: int) -> list[object]:
+        clips, asked, cut = region_clips(data, name, n_frames), [], []
+        for clip in clips:
+            frames = clip.frames(n_frames)
+            asked.append(clip.score(segment_regions(frames, n_regions=few).labels))
+            cut.append(clip.score(segment_regions(frames, n_regions=many).cut(few).labels))
+        ious = (summarize(scores)["achievable_iou"] for scores in (asked, cut))
+        return [name.upper(), f"{n_frames} ({len(clips)})", *ious]
 
     print_table(
-        f"One change at a time: {ABLATION_COUNT} regions, first {N_FRAMES} frames",
-        ["Change", *MEASURES[:2], "Objects", "BMS IoU", "DAVIS IoU", "CPU s a DAVIS clip"],
-        rows(),
+        "Achievable IoU after `cut`",
+        ["Set", "Frames (clips)", f"Asking for {few}", f"{many} cut to {few}"],
+        [*(row(name, N_FRAMES) for name in SETS), row("bms", LONG_FRAMES)],
     )
 
 
-def _scores(clips: Sequence[Clip], n_frames: int, n_regions: int | None) -> dict[str, float]:
-    scores = []
-    for clip in clips:
-        frames, start = clip.frames(n_frames), time.process_time()
-        labels = segment_regions(frames, n_regions=n_regions).labels
-        scores.append({"seconds": time.process_time() - start, **clip.score(labels)})
-    return summarize(scores)
+def _scores(clips: Sequence[Clip], n_frames: int) -> dict[str, float]:
+    return summarize([clip.score(segment_regions(clip.frames(n_frames)).labels) for clip in clips])
 
 
 def _errors(scores: dict[str, float]) -> list[str]:

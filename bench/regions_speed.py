@@ -7,11 +7,14 @@ from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
+import numpy as np
+
 from bench.data import Clip, run
 from bench.measure import cpu_seconds, print_table, process_cost
 
 SLIC_CLIPS = ("davis-dog", "davis-bmx-trees", "bms-cars4")
 N_FRAMES = 10
+CUT_FRAMES = (10, 100)
 # Width, height and frames of the videos for the whole command, and its further options.
 RUNS = [
     ((640, 480, 10), []),
@@ -37,17 +40,21 @@ def main(data: Path) -> None:
         ["Clip", "Size", "SLIC, 400", "Automatic", "Ratio", "400 regions", "Ratio"],
         (_beside_slic(Clip(data / "regions" / name)) for name in SLIC_CLIPS),
     )
+    print_table(
+        "CPU seconds to cut 400 regions to 30",
+        ["Frames of 640x480", "`cut`", "Asking for 30"],
+        (_cut(Clip(data / "regions" / "bms-cars4"), n_frames) for n_frames in CUT_FRAMES),
+    )
 
 
 def make_video(folder: str, path: str, width: str, height: str, n_frames: str) -> None:
     """Play a clip to and fro. It runs in a process of its own, which keeps this one small."""
     import av
 
-    frames = list(Clip(Path(folder)).frames())
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", 30, {"preset": "veryfast"})
         stream.width, stream.height = int(width), int(height)
-        for frame in islice(cycle(frames + frames[-2:0:-1]), int(n_frames)):
+        for frame in islice(_to_and_fro(Clip(Path(folder))), int(n_frames)):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
         container.mux(stream.encode())
 
@@ -78,6 +85,19 @@ def _beside_slic(clip: Clip) -> list[str]:
         ours = cpu_seconds(partial(segment_regions, frames, n_regions=count))
         row += [f"{ours:.3f}", f"{peer / ours:.1f}x"]
     return row
+
+
+def _cut(clip: Clip, n_frames: int) -> list[object]:
+    from reelcut import segment_regions
+
+    frames = list(islice(_to_and_fro(clip), n_frames))
+    cut = cpu_seconds(partial(segment_regions(frames, n_regions=400).cut, 30))
+    return [n_frames, cut, cpu_seconds(partial(segment_regions, frames, n_regions=30), 1)]
+
+
+def _to_and_fro(clip: Clip) -> Iterator[np.ndarray]:
+    frames = list(clip.frames())
+    return cycle(frames + frames[-2:0:-1])
 
 
 if __name__ == "__main__":

@@ -1,12 +1,22 @@
 """What region segmentation returns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Protocol
 
-from reelcut.arrays import Image, Labels, Singles
+import numpy as np
+
+from reelcut.arrays import Image, Indices, Labels, Singles
+from reelcut.errors import ReelcutError, check_count, import_extra
 from reelcut.images import PackedImage
+from reelcut.regions.measures import Measures
+from reelcut.regions.numbering import renumbered
+from reelcut.regions.table import RegionTable
 from reelcut.sources.timeline import Timeline
+from reelcut.text import counted
+from reelcut.threads import one_core
+
+Level = Literal["objects"] | None
 
 
 class LabelledFrame(NamedTuple):
@@ -26,6 +36,20 @@ class LabelledFrame(NamedTuple):
     the motion less the camera's. 0 where unknown."""
 
 
+class Hierarchy(Protocol):
+    """What a method keeps in order to merge a result's regions further."""
+
+    def owners(self, n_regions: int) -> Indices:
+        """Each id's region at a coarser count. They may have any numbers from 0 up."""
+
+    def merged(self, owners: Labels) -> "Hierarchy":
+        """The hierarchy of the result in which id `i` is renamed `owners[i]`."""
+
+
+Keep = Callable[[Hierarchy], None]
+"""A method calls it before its stream of frames ends."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Regions:
     """A region id for every pixel of every frame."""
@@ -36,17 +60,63 @@ class Regions:
     n_regions: int
     previews: dict[int, Image] = field(default_factory=dict)
     """A few small frames by number, for the picture that a notebook shows."""
+    level: Level = None
+    """With "objects", id 0 is the background."""
+    measures: tuple[Measures, ...] = ()
+    """For each frame, what the table is made from."""
+    hierarchy: Hierarchy | None = None
+
+    def cut(self, n_regions: int) -> "Regions":
+        """A coarser result, with no new decoding or flow. Its regions are unions of these.
+
+        The count means what `n_regions` does in `segment_regions`.
+        """
+        check_count("n_regions", n_regions)
+        if self.level:
+            raise ReelcutError("objects have no coarser count; leave out level to cut regions")
+        if self.hierarchy is None:
+            raise ReelcutError("cut needs the hierarchy, which only segment_regions keeps")
+        if n_regions > self.n_regions:
+            raise ReelcutError(
+                f"cut only merges, and this result has {counted(self.n_regions, 'region')}; "
+                f"run segment_regions with n_regions={n_regions} for more"
+            )
+        with one_core():
+            # Ids are in order of first appearance, so their order gives that of their unions.
+            owners = renumbered(self.hierarchy.owners(int(n_regions)))
+        labels = np.empty_like(self.labels)
+        for fine, coarse in zip(self.labels, labels, strict=True):  # `take` widens its indices.
+            owners.take(fine, out=coarse, mode="clip")
+        return replace(
+            self,
+            labels=labels,
+            n_regions=int(owners.max()) + 1,
+            measures=tuple(measures.merged(owners) for measures in self.measures),
+            hierarchy=self.hierarchy.merged(owners),
+        )
+
+    def to_pandas(self) -> Any:
+        """A `DataFrame` with a row for each region, as `save_regions(table=...)` writes."""
+        if not self.measures:
+            raise ReelcutError("to_pandas needs the measures, which only segment_regions keeps")
+        pandas, table = import_extra("pandas", extra="pandas", purpose="to_pandas"), RegionTable()
+        for measures in self.measures:
+            table.add(measures)
+        return pandas.DataFrame(table.columns(self.timeline))
 
     def __repr__(self) -> str:
         n_frames, height, width = self.labels.shape
-        return (
-            f"Regions({self.n_regions} region{'s' * (self.n_regions != 1)} in "
-            f"{n_frames} frame{'s' * (n_frames != 1)} of {width}x{height})"
+        found = (
+            counted(self.n_regions - 1, "object")
+            if self.level
+            else counted(self.n_regions, "region")
         )
+        return f"Regions({found} in {counted(n_frames, 'frame')} of {width}x{height})"
 
     def _repr_png_(self) -> bytes | None:
         from reelcut.pictures.regions import regions_png
 
         if not self.previews:
             return None
-        return regions_png(list(self.previews.values()), [self.labels[t] for t in self.previews])
+        images, labels = list(self.previews.values()), [self.labels[t] for t in self.previews]
+        return regions_png(images, labels, has_background=self.level == "objects")

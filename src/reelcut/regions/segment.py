@@ -13,10 +13,12 @@ from reelcut.images import resized
 from reelcut.memory import free_memory_bytes
 from reelcut.regions.default.frames import scaled_to_area
 from reelcut.regions.default.method import default_regions
+from reelcut.regions.measures import Measures, measure
 from reelcut.regions.options import SOLVERS, PaperRegions, Solver
-from reelcut.regions.result import LabelledFrame, Regions
+from reelcut.regions.result import Hierarchy, Keep, LabelledFrame, Regions
 from reelcut.sources.frames import FrameSource
 from reelcut.sources.opening import ReadOptions, Source, open_frames
+from reelcut.threads import one_core
 
 Method = Solver | PaperRegions | None
 
@@ -50,8 +52,12 @@ def segment_regions(
     opened = open_frames(source, **reading)
     room = free_memory_bytes()
     _check_room(opened, opened.expected_frames or 1, room)
-    frames = stream_regions(opened, n_regions=n_regions, method=method, detail=detail)
     previews: dict[int, Image] = {}
+    measures: list[Measures] = []
+    kept: list[Hierarchy] = []
+    frames = stream_regions(
+        opened, n_regions=n_regions, method=method, detail=detail, keep=kept.append
+    )
 
     def each_frame() -> Iterator[Labels]:
         spacing = 1
@@ -63,10 +69,12 @@ def segment_regions(
                     del previews[dropped]
             if number % spacing == 0:
                 previews[number] = resized(frame.image, scaled_to_area(opened.size, PREVIEW_PIXELS))
+            measures.append(measure(frame.labels, frame.image, frame.motion()))
             yield frame.labels
 
     labels: NDArray[Any] = np.fromiter(each_frame(), np.dtype((np.int32, opened.size)))
-    return Regions(labels, opened.timeline, int(labels.max()) + 1, previews)
+    count = 1 + max(int(frame.shapes.ids[-1]) for frame in measures)
+    return Regions(labels, opened.timeline, count, previews, None, tuple(measures), *kept)
 
 
 def iter_regions(
@@ -88,17 +96,32 @@ def iter_regions(
 
 
 def stream_regions(
-    source: FrameSource, *, n_regions: int | None = None, method: Method = None, detail: float = 1.0
+    source: FrameSource,
+    *,
+    n_regions: int | None = None,
+    method: Method = None,
+    detail: float = 1.0,
+    keep: Keep | None = None,
 ) -> Iterator[LabelledFrame]:
-    """Like `iter_regions`, with each frame's time, picture and flow."""
+    """Like `iter_regions`, with each frame's time, picture and motion."""
     _check_options(n_regions, method, detail)
     n_regions = None if n_regions is None else int(n_regions)
     if method is None:
-        return default_regions(source, n_regions, float(detail))
+        return _on_one_core(default_regions(source, n_regions, float(detail), keep))
     from reelcut.regions.paper.method import published_regions
 
     options = method if isinstance(method, PaperRegions) else PaperRegions(solver=method)
-    return published_regions(source, n_regions, options)
+    return published_regions(source, n_regions, options, keep)
+
+
+def _on_one_core(frames: Iterator[LabelledFrame]) -> Iterator[LabelledFrame]:
+    """Give the caller its own thread settings back between frames."""
+    while True:
+        with one_core():
+            frame = next(frames, None)
+        if frame is None:
+            return
+        yield frame
 
 
 def _check_options(n_regions: object, method: object, detail: object) -> None:

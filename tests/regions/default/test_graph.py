@@ -1,3 +1,5 @@
+from collections import namedtuple
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,11 +8,13 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from reelcut.regions.default.graph import Edges, Graph, connect, merge, sort_by_group
-from reelcut.regions.default.sums import Border, Group, sum_by
+from reelcut.regions.default.sums import Border, sum_by
 from reelcut_kernels.regions.default.graphs import add_neighbours, compare_paths
 from reelcut_kernels.regions.default.histograms import add_to_bins
 from tests.oracles import cells as oracle
 from tests.regions.scenes import as_dict
+
+Nodes = namedtuple("Nodes", "sizes colours velocities")
 
 
 @st.composite
@@ -19,7 +23,7 @@ def graphs(draw):
     n_nodes, n_edges = draw(st.integers(1, 25)), draw(st.integers(0, 60))
     rng = np.random.default_rng(draw(st.integers(0, 99)))
     sizes = np.ones(n_nodes, np.float32)
-    nodes = Group(sizes, *(rng.random((n_nodes, k), np.float32) for k in (3, 2)))
+    nodes = Nodes(sizes, *(rng.random((n_nodes, k), np.float32) for k in (3, 2)))
     ends = rng.integers(0, n_nodes, (2, n_edges), np.uint32)
     return Graph(nodes, Edges(*ends, Border(*rng.random((2, n_edges), np.float32))))
 
@@ -31,7 +35,7 @@ def mean_gaps(graph):
 def chain(values):
     steps = np.arange(len(values), dtype=np.uint32)
     ones, column = np.ones(len(values), np.float32), np.float32(values)[:, None]
-    return Graph(Group(ones, column, column), Edges(steps[:-1], steps[1:], Border(*[ones[1:]] * 2)))
+    return Graph(Nodes(ones, column, column), Edges(steps[:-1], steps[1:], Border(*[ones[1:]] * 2)))
 
 
 @given(graphs(), st.integers(1, 8))
@@ -76,12 +80,12 @@ def test_paths_are_compared_only_while_both_exist(graph, n_moments):
     firsts, seconds, _ = graph.edges
     paths = np.random.default_rng(0).random((graph.n_nodes, 3, n_moments), np.float32)
     paths[:, 0] *= paths[:, 0] > 0.4
-    found = np.empty((2, len(firsts)), np.float32)
+    found = np.empty(len(firsts), np.float32)
     compare_paths(paths[:, 0].copy(), paths[:, 1:].copy(), firsts, seconds, found)
     with np.errstate(divide="ignore"):
         weights = 1 / (1 / paths[firsts, 0] + 1 / paths[seconds, 0])
     squares = ((paths[firsts, 1:] - paths[seconds, 1:]) ** 2).sum(axis=1)
-    assert found == pytest.approx(np.sum([weights, weights * squares], axis=2), abs=1e-4)
+    assert found == pytest.approx((weights * squares).sum(axis=1), abs=1e-4)
 
 
 @given(st.integers(1, 30), st.tuples(*[st.integers(2, 5)] * 3))

@@ -3,6 +3,7 @@ import numpy as np
 from reelcut.regions.default.blocks import PieceFrame
 from reelcut.regions.default.cells import find_cells
 from reelcut.regions.default.motion import flow_links
+from reelcut.regions.default.settings import DEFAULTS
 from reelcut.regions.default.specks import without_specks
 
 
@@ -11,8 +12,8 @@ def tidied(*maps):
     owners = np.array([[list(map(int, row)) for row in rows.split()] for rows in maps], np.uint32)
     cells = find_cells(np.zeros((3, *owners.shape[1:]), np.float32), 1)
     flow = np.zeros((len(cells.sizes), 2), np.float32)
-    frame = PieceFrame(None, cells, flow, flow_links(cells, flow, cells), None)
-    found = without_specks([frame] * len(maps), owners.reshape(len(maps), -1))
+    frame = PieceFrame(None, cells, flow, flow_links(cells, flow, cells), np.arange(len(flow)))
+    found = without_specks([frame] * len(maps), owners.reshape(len(maps), -1), DEFAULTS)
     return tuple(
         " ".join("".join(map(str, row)) for row in one.reshape(owners.shape[1:])) for one in found
     )

@@ -41,6 +41,24 @@ def sort_by_group(groups: Unsigned, starts: Unsigned, order: Unsigned) -> None:
 
 
 @kernel()
+def list_crossings(
+    groups: Unsigned,
+    firsts: Unsigned,
+    seconds: Unsigned,
+    lows: Unsigned,
+    highs: Unsigned,
+    kept: Unsigned,
+) -> int:
+    """List the edges between different groups: both groups, and its number. Returns how many."""
+    count = np.uint32(0)
+    for edge in range(len(firsts)):
+        first, second = groups[firsts[edge]], groups[seconds[edge]]
+        lows[count], highs[count], kept[count] = min(first, second), max(first, second), edge
+        count = np.uint32(count + (first != second))
+    return int(count)
+
+
+@kernel()
 def number_pairs(
     starts: Unsigned,
     order: Unsigned,
@@ -87,21 +105,19 @@ def compare_paths(
 ) -> None:
     """How differently the two ends of each edge move while both exist.
 
-    `areas` is (nodes, times), and the mean `velocities` (nodes, 2, times). Each time weighs
-    nm / (n + m) of the two areas. `out` (2, edges) gets the sums of the weight and of the weighted
-    squared difference.
+    `areas` is (nodes, times), and the mean `velocities` (nodes, 2, times). `out` gets the sum over
+    time of the squared difference, times nm / (n + m) of the two areas.
     """
     for edge in range(len(firsts)):
         first, second = firsts[edge], seconds[edge]
-        total = square = np.float32(0)
+        square = np.float32(0)
         for time in range(areas.shape[1]):
             n, m = areas[first, time], areas[second, time]
             weight = n * m / (n + m + np.float32(1e-9))
             dx = velocities[first, 0, time] - velocities[second, 0, time]
             dy = velocities[first, 1, time] - velocities[second, 1, time]
-            total += weight
             square += weight * (dx * dx + dy * dy)
-        out[0, edge], out[1, edge] = total, square
+        out[edge] = square
 
 
 @kernel()

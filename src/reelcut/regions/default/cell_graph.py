@@ -4,98 +4,89 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reelcut.arrays import Singles
+from reelcut.arrays import Singles, Unsigned
+from reelcut.regions.default.cells import Cells
 from reelcut.regions.default.frames import CellFrame
 from reelcut.regions.default.graph import Edges, Graph, chain_edges
-from reelcut.regions.default.sums import Contact, Group, Overlap, chain_sums
+from reelcut.regions.default.settings import Settings
+from reelcut.regions.default.sums import Border, Contact, Group, Overlap, chain_sums
 from reelcut_kernels.regions.default import graphs
 
-# Velocity spreads along links, over this colour distance, for this many Laplacian products.
-SPREAD_COLOUR, SPREAD_ROUNDS = 2.7, 24
-# A cell holds on to its own measurement by its size times this, times powers of texture and error.
-HOLD, TEXTURE_POWER, TEXTURE_FLOOR = 0.27, 0.7, 0.02
-# The unit of velocity: flow noise in pixels, plus shares of the median and of the mean speed.
-NOISE, MEDIAN_SHARE, MEAN_SHARE = 0.03, 0.4, 0.4
-# Speeds past this many units grow logarithmically, or a swinging arm would outrank a whole car.
-FAST = 6.0
-# Affinity falls by e over these distances in mean colour, in velocity and across the border.
-AFFINITY_COLOUR, AFFINITY_VELOCITY, AFFINITY_STEP = 4.0, 1.0, 8.0
-WEAKEST_AFFINITY = 1e-3
-# Cells whose colours are this close, and which cover the same pixels, have not changed.
-UNCHANGED = 1.0
+
+def cell_starts(cells: Sequence[Cells]) -> Unsigned:
+    """Where each frame's cells start when they are numbered frame after frame, and their count."""
+    return np.cumsum([0] + [len(frame.sizes) for frame in cells], dtype=np.uint32)
 
 
-def cell_graph(
-    frames: Sequence[CellFrame], earlier: CellFrame | None
-) -> tuple[Graph[Group], Edges[Contact] | None]:
-    """Link cells in space and along the flow, numbered frame after frame.
-
-    Also returns the seam: the links from the first frame to `earlier`, unless a cut lies between.
-    """
-    starts = np.cumsum([0] + [len(frame.cells.sizes) for frame in frames], dtype=np.uint32)
-    parts, seam = [], None
-    for number, frame in enumerate(frames):
-        borders, start = frame.cells.borders, starts[number]
-        length, contrast = borders.sums
-        none = np.zeros_like(length)
-        # Until the links are weighed, the affinity holds the mean contrast.
-        sums = Contact(length, contrast / length, length, none, none)
-        parts.append(Edges(borders.firsts, borders.seconds, sums).shifted(start, start))
-        if frame.links and earlier:
-            links, gaps = _through_time(frame.links, frame, earlier)
-            if number:
-                parts.append(links.shifted(start, starts[number - 1]))
-            else:
-                seam = links
-                _weigh(seam.sums, gaps / AFFINITY_COLOUR)
-        earlier = frame
+def cell_graph(frames: Sequence[CellFrame], settings: Settings) -> tuple[Graph[Group], Singles]:
+    """Link cells in space and along the flow. Also returns their velocities, (cells, 2)."""
+    starts, parts = cell_starts([frame.cells for frame in frames]), []
+    for number, (_, cells, _, links) in enumerate(frames):
+        parts.append(cells.borders.shifted(starts[number], starts[number]))
+        if number and links:
+            sums = Border(links.sums.pixels, np.zeros_like(links.sums.pixels))
+            links_in_time = Edges(links.firsts, links.seconds, sums)
+            parts.append(links_in_time.shifted(starts[number], starts[number - 1]))
     edges = chain_edges(parts)
-    sizes = np.concatenate([frame.cells.sizes for frame in frames])[:, None]
+    counts, contrast = edges.sums
+    sizes = np.concatenate([frame.cells.sizes for frame in frames])
     colours = np.concatenate([frame.cells.colours for frame in frames])
     colour_gaps = np.sqrt(edges.squared_distances(colours))
-    velocities = _in_units(_spread(frames, edges, colour_gaps))
+    velocities = _in_units(_spread(frames, sizes, edges, colour_gaps, settings), settings)
     velocity_gaps = np.sqrt(edges.squared_distances(velocities))
-    edges.sums.shear[:] = edges.sums.length * velocity_gaps
-    distances = colour_gaps / AFFINITY_COLOUR + velocity_gaps / AFFINITY_VELOCITY
-    _weigh(edges.sums, distances + edges.sums.affinity / AFFINITY_STEP)
-    nodes = Group(sizes[:, 0], colours * sizes, velocities * sizes)
-    return Graph(nodes, edges), seam
+    distances = contrast / (counts * np.float32(settings.affinity_contrast))
+    distances += colour_gaps / settings.affinity_colour + velocity_gaps
+    contact = Contact(counts, _affinity(counts, distances, settings), counts * velocity_gaps)
+    return Graph(Group(sizes), Edges(edges.firsts, edges.seconds, contact)), velocities
 
 
-def _through_time(
-    links: Edges[Overlap], frame: CellFrame, earlier: CellFrame
-) -> tuple[Edges[Contact], Singles]:
-    """The links with their sums, and the colour distance across each."""
-    now, then, pixels = frame.cells, earlier.cells, links.sums.pixels
-    differences = now.colours.take(links.firsts, 0) - then.colours.take(links.seconds, 0)
-    gaps = np.sqrt(np.einsum("ij,ij->i", differences, differences))
-    largest = np.maximum(now.sizes.take(links.firsts), then.sizes.take(links.seconds))
-    unchanged, none = pixels * ((pixels == largest) & (gaps < UNCHANGED)), np.zeros_like(pixels)
-    sums = Contact(pixels, none.copy(), none, none, unchanged)
-    return Edges(links.firsts, links.seconds, sums), gaps
+def seam_between(
+    links: Edges[Overlap], cells: Cells, earlier: Cells, settings: Settings
+) -> Edges[Contact]:
+    """The links from a block's first frame to the block before, whose velocity has other units."""
+    counts = links.sums.pixels
+    distances = colour_changes(links, cells, earlier) / settings.affinity_colour
+    contact = Contact(counts, _affinity(counts, distances, settings), np.zeros_like(counts))
+    return Edges(links.firsts, links.seconds, contact)
 
 
-def _weigh(sums: Contact, distances: Singles) -> None:
-    sums.affinity[:] = sums.links * (WEAKEST_AFFINITY + np.exp(-np.minimum(distances, 30)))
+def colour_changes(links: Edges[Overlap], cells: Cells, earlier: Cells) -> Singles:
+    """The colour distance across each link from one frame to the one before."""
+    differences = cells.colours.take(links.firsts, 0) - earlier.colours.take(links.seconds, 0)
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", differences, differences)))
 
 
-def _spread(frames: Sequence[CellFrame], edges: Edges[Contact], colour_gaps: Singles) -> Singles:
+def _affinity(counts: Singles, distances: Singles, settings: Settings) -> Singles:
+    return np.asarray(counts * (settings.weakest_affinity + _decay(distances)))
+
+
+def _decay(distances: Singles) -> Singles:
+    """exp(-distances), kept from the subnormal numbers, which are slow."""
+    return np.asarray(np.exp(-np.minimum(distances, 30)))
+
+
+def _spread(
+    frames: Sequence[CellFrame],
+    sizes: Singles,
+    edges: Edges[Border],
+    colour_gaps: Singles,
+    settings: Settings,
+) -> Singles:
     """Jacobi rounds on (H + L) x = H v: well-measured velocity fills in where it is not."""
-    sizes = np.concatenate([frame.cells.sizes for frame in frames])
-    _, measured, _, texture, error = chain_sums([frame.motion for frame in frames])
-    hold = HOLD * sizes * (texture / sizes + TEXTURE_FLOOR) ** TEXTURE_POWER / (1 + error)
-    weights = edges.sums.links * np.exp(-np.minimum(colour_gaps / SPREAD_COLOUR, 30))
+    motion = chain_sums([frame.motion for frame in frames])
+    hold = settings.hold * (motion.texture + settings.texture_floor * sizes) / (1 + motion.error)
+    weights = edges.sums.length * _decay(colour_gaps / settings.spread_colour)
     totals = np.repeat(hold + edges.degrees(weights, len(sizes)), 2).reshape(-1, 2)
-    held, velocities = (hold[:, None] * measured).astype(np.float32), measured
-    for _ in range(SPREAD_ROUNDS):
+    held, velocities = (hold[:, None] * motion.velocity).astype(np.float32), motion.velocity
+    for _ in range(settings.spread_rounds):
         sums = held.copy()
         graphs.add_neighbours(edges.firsts, edges.seconds, weights, velocities, sums)
         velocities = np.divide(sums, totals, out=sums)
-    return np.asarray(velocities)
+    return velocities
 
 
-def _in_units(velocities: Singles) -> Singles:
+def _in_units(velocities: Singles, settings: Settings) -> Singles:
     """Put slow and fast scenes on one scale."""
-    speeds = np.hypot(*velocities.T) + 1e-9
-    unit = NOISE + MEDIAN_SHARE * float(np.median(speeds)) + MEAN_SHARE * float(speeds.mean())
-    return np.asarray(velocities * (FAST * np.log1p(speeds / (unit * FAST)) / speeds)[:, None])
+    speeds, fast = np.hypot(*velocities.T) + 1e-9, settings.fast
+    unit = settings.flow_noise + settings.speed_share * float(np.median(speeds) + speeds.mean())
+    return np.asarray(velocities * (fast * np.log1p(speeds / (unit * fast)) / speeds)[:, None])

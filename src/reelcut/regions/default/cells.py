@@ -64,7 +64,7 @@ def find_cells(planes: Singles, step: int, settings: Settings = DEFAULTS) -> Cel
     owners = absorb(colours, borders, sizes < settings.smallest_cell * step**2)
     count = int(owners.max()) + 1
     sizes, colours, centres = _split(_means(sum_by(owners, sums, count)))
-    return Cells(owners.take(parts), sizes, colours, centres, borders.between(owners, count))
+    return Cells(owners.take(parts), sizes, colours, centres, borders.between(owners))
 
 
 def connected_parts(planes: Singles, labels: Unsigned) -> tuple[Unsigned, Singles, Edges[Border]]:
@@ -77,7 +77,7 @@ def connected_parts(planes: Singles, labels: Unsigned) -> tuple[Unsigned, Single
     contrast = np.empty(2 * labels.size, np.float32)
     found = components.list_borders(planes, parts, firsts, seconds, contrast)
     pairs = Border(np.ones(found, np.float32), contrast[:found])
-    borders = Edges(firsts[:found], seconds[:found], pairs).distinct(count)
+    borders = Edges(firsts[:found], seconds[:found], pairs).distinct()
     return parts, _pixel_sums(planes, parts, count), borders
 
 

@@ -5,13 +5,14 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from reelcut.arrays import Indices, Singles, Unsigned
+from reelcut.arrays import Indices, Mask, Singles, Unsigned
 from reelcut.regions.default.sums import Contact, Group, Region, Sums, chain_sums, each, sum_by
 from reelcut_kernels.regions.default import forest, graphs
 
 # A node this many times as large as another is hardly changed by taking it in.
 LOPSIDED = 16
 
+Values = TypeVar("Values", Singles, Mask)
 Nodes = TypeVar("Nodes", bound=Group | Region)
 
 
@@ -22,8 +23,9 @@ class Edges(NamedTuple, Generic[Sums]):
     seconds: Unsigned
     sums: Sums
 
-    def distinct(self, n_nodes: int) -> "Edges[Sums]":
+    def distinct(self) -> "Edges[Sums]":
         """Add up the edges that have the same first and the same second. O(edges + nodes)."""
+        n_nodes = int(max(self.firsts.max(initial=0), self.seconds.max(initial=0))) + 1
         numbers, ends = np.empty_like(self.firsts), np.empty((2, len(self.firsts)), np.uint32)
         starts, order = sort_by_group(self.firsts, n_nodes)
         latest = np.zeros(n_nodes, np.uint32)
@@ -31,11 +33,22 @@ class Edges(NamedTuple, Generic[Sums]):
         sums = each(lambda field: sum_by(numbers, field, count), self.sums)
         return Edges(ends[0, :count].copy(), ends[1, :count].copy(), sums)
 
-    def between(self, groups: Unsigned, n_groups: int) -> "Edges[Sums]":
+    def between(self, groups: Unsigned) -> "Edges[Sums]":
         """The undirected edges between groups of nodes."""
-        firsts, seconds = groups.take(self.firsts), groups.take(self.seconds)
-        edges = Edges(np.minimum(firsts, seconds), np.maximum(firsts, seconds), self.sums)
-        return edges.select(np.flatnonzero(firsts != seconds)).distinct(n_groups)
+        lows, highs, kept = np.empty((3, len(self.firsts)), np.uint32)
+        count = graphs.list_crossings(groups, self.firsts, self.seconds, lows, highs, kept)
+        sums = each(lambda field: field.take(kept[:count], 0), self.sums)
+        return Edges(lows[:count], highs[:count], sums).distinct()
+
+    def renamed(
+        self, firsts: Unsigned | None = None, seconds: Unsigned | None = None
+    ) -> "Edges[Sums]":
+        """With either end looked up in a table of new numbers."""
+        return Edges(
+            self.firsts if firsts is None else firsts.take(self.firsts),
+            self.seconds if seconds is None else seconds.take(self.seconds),
+            self.sums,
+        )
 
     def shifted(self, first: int, second: int) -> "Edges[Sums]":
         """With numbers added to the two ends."""
@@ -52,7 +65,7 @@ class Edges(NamedTuple, Generic[Sums]):
         graphs.squared_distances(np.ascontiguousarray(rows), self.firsts, self.seconds, out)
         return out
 
-    def least(self, values: Singles) -> Singles:
+    def least(self, values: Values) -> Values:
         """The lesser of the values at each edge's ends."""
         return np.minimum(values.take(self.firsts), values.take(self.seconds))
 
@@ -84,7 +97,7 @@ class Graph(NamedTuple, Generic[Nodes]):
         """The graph of groups of nodes, numbered from 0 with no gaps."""
         count = int(groups.max()) + 1
         nodes = each(lambda field: sum_by(groups, field, count), self.nodes)
-        return Graph(nodes, self.edges.between(groups, count))
+        return Graph(nodes, self.edges.between(groups))
 
 
 def sort_by_group(groups: Unsigned, n_groups: int) -> tuple[Unsigned, Unsigned]:
@@ -92,6 +105,11 @@ def sort_by_group(groups: Unsigned, n_groups: int) -> tuple[Unsigned, Unsigned]:
     starts, order = np.zeros(n_groups + 2, np.uint32), np.empty_like(groups)
     graphs.sort_by_group(groups, starts, order)
     return starts[:-1], order
+
+
+def greatest(groups: Indices | Unsigned, values: Singles) -> Indices:
+    """The item with the greatest value in each group, for groups from 0 with no gaps."""
+    return np.lexsort((values, groups))[np.cumsum(np.bincount(groups)) - 1]
 
 
 def connect(n_nodes: int, firsts: Unsigned, seconds: Unsigned) -> Unsigned:

@@ -80,8 +80,7 @@ def flow_links(cells: Cells, flow: Singles, earlier: Cells) -> Edges[Overlap]:
     found = matching.list_origins(
         cells.labels, np.rint(flow).astype(np.int32), earlier.labels, firsts, seconds, counts
     )
-    links = Edges(firsts[:found], seconds[:found], Overlap(counts[:found]))
-    return links.distinct(max(len(cells.sizes), len(earlier.sizes)))
+    return Edges(firsts[:found], seconds[:found], Overlap(counts[:found])).distinct()
 
 
 def _onward(points: Singles, flow: Flow) -> Singles:

@@ -3,25 +3,26 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reelcut.arrays import Indices, Mask, Singles, Unsigned
+from reelcut.arrays import Mask, Unsigned
 from reelcut.regions.default.blocks import PieceFrame
+from reelcut.regions.default.cell_graph import cell_starts
 from reelcut.regions.default.cells import absorb
-from reelcut.regions.default.graph import Edges, chain_edges, connect
+from reelcut.regions.default.graph import Edges, chain_edges, connect, greatest
+from reelcut.regions.default.settings import Settings
 from reelcut.regions.default.sums import Border, Sums, sum_by
 
-# A speck is a part smaller than this many cells, and than this share of its region's largest part.
-SPECK_CELLS, SPECK_SHARE = 3, 0.3
 
-
-def without_specks(frames: Sequence[PieceFrame], owners: Sequence[Unsigned]) -> list[Unsigned]:
+def without_specks(
+    frames: Sequence[PieceFrame], owners: Sequence[Unsigned], settings: Settings
+) -> list[Unsigned]:
     """Each cell's region in consecutive frames, with specks joined to the nearest in colour.
 
-    A part is a region's connected area in one frame. A speck stays if the region hangs on it.
+    `owners` gives each frame's pieces their regions. A part is a region's connected area
+    in one frame. A speck stays if the region hangs on it.
     """
-    counts = [len(frame.cells.sizes) for frame in frames]
-    starts, regions = np.cumsum([0, *counts], dtype=np.uint32), np.concatenate(owners)
+    starts = cell_starts([frame.cells for frame in frames])
+    regions = np.concatenate([own.take(f.pieces) for f, own in zip(frames, owners, strict=True)])
     borders = chain_edges(
         [f.cells.borders.shifted(s, s) for f, s in zip(frames, starts, strict=False)]
     )
@@ -32,20 +33,21 @@ def without_specks(frames: Sequence[PieceFrame], owners: Sequence[Unsigned]) -> 
     sizes = sum_by(parts, cell_sizes, n_parts)
     colours = sum_by(parts, cell_colours * cell_sizes[:, None], n_parts) / sizes[:, None]
     homes, times = np.empty(n_parts, np.uint32), np.empty(n_parts, np.intp)
-    homes[parts], times[parts] = regions, np.repeat(range(len(frames)), counts)
+    homes[parts], times[parts] = regions, np.repeat(range(len(frames)), np.diff(starts))
 
     slices = np.unique(times << 32 | homes, return_inverse=True)[1]
-    largest = sizes[_greatest(slices, sizes)][slices]
-    is_speck = sizes < np.minimum(SPECK_CELLS * sizes.sum() / len(regions), SPECK_SHARE * largest)
+    largest = sizes[greatest(slices, sizes)][slices]
+    limit = settings.speck_cells * cell_sizes.mean()
+    is_speck = sizes < np.minimum(limit, settings.speck_share * largest)
     links = [
         frame.links.shifted(start, before)
         for frame, start, before in zip(frames[1:], starts[1:], starts, strict=False)
         if frame.links
     ]
     if links:
-        is_speck &= ~_bridges(_inside(chain_edges(links).between(parts, n_parts), homes), is_speck)
-    groups = absorb(colours, _ways_out(borders.between(parts, n_parts), is_speck), is_speck)
-    hosts = _greatest(groups, np.where(is_speck, sizes, np.inf))
+        is_speck &= ~_bridges(_inside(chain_edges(links).between(parts), homes), is_speck)
+    groups = absorb(colours, _ways_out(borders.between(parts), is_speck), is_speck)
+    hosts = greatest(groups, np.where(is_speck, sizes, np.inf))
     return np.split(homes[hosts][groups].take(parts), starts[1:-1])
 
 
@@ -54,9 +56,7 @@ def _bridges(links: Edges[Sums], is_speck: Mask) -> Mask:
     firsts, seconds, _ = links
     alike = is_speck[firsts] == is_speck[seconds]
     clumps = connect(len(is_speck), firsts[alike], seconds[alike])
-    degrees = np.bincount(
-        np.concatenate(links.between(clumps, len(clumps))[:2]), minlength=len(clumps)
-    )
+    degrees = np.bincount(np.concatenate(links.between(clumps)[:2]), minlength=len(clumps))
     return np.asarray(degrees[clumps] > 1)
 
 
@@ -71,8 +71,3 @@ def _ways_out(borders: Edges[Border], is_speck: Mask) -> Edges[Border]:
 
 def _inside(edges: Edges[Sums], regions: Unsigned) -> Edges[Sums]:
     return edges.select(np.flatnonzero(regions.take(edges.firsts) == regions.take(edges.seconds)))
-
-
-def _greatest(groups: NDArray[np.integer], values: Singles) -> Indices:
-    """The item with the greatest value in each group, for groups from 0 with no gaps."""
-    return np.lexsort((values, groups))[np.cumsum(np.bincount(groups)) - 1]

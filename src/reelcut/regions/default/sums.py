@@ -35,20 +35,14 @@ class Contact(NamedTuple):
     """How many there are, in space and along the flow."""
     affinity: Singles
     """Each link's weight, from 0 to 1."""
-    length: Singles
-    """How many lie in space."""
     shear: Singles
-    """The jump in velocity across each of those."""
-    unchanged: Singles
-    """How many join cells that did not change from one frame to the next."""
+    """The jump in velocity across each link."""
 
 
 class Group(NamedTuple):
     """Over the pixels of a few cells."""
 
     sizes: Singles
-    colours: Singles
-    velocities: Singles
 
 
 class Region(NamedTuple):
@@ -58,8 +52,6 @@ class Region(NamedTuple):
     colours: Singles
     squares: Singles
     """Of the colours."""
-    errors: Singles
-    """The colour mismatch that the flow leaves."""
     rims: Singles
     """The pixels on the frame's edge."""
     histograms: Singles

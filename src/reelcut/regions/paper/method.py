@@ -22,11 +22,11 @@ from reelcut.regions.paper.embedding import (
     normalise_rows,
     nystrom_embedding,
 )
-from reelcut.regions.paper.histogram_merge import merge_by_colour
+from reelcut.regions.paper.histogram_merge import merge_by_colour, merge_order
 from reelcut.regions.paper.kmeans import cluster_rows
 from reelcut.regions.paper.pixel_graph import PixelGraph
 from reelcut.regions.paper.plan import Plan, check_counts, check_memory
-from reelcut.regions.result import LabelledFrame
+from reelcut.regions.result import Keep, LabelledFrame
 from reelcut.sources.frames import FrameSource
 from reelcut.threads import one_core
 
@@ -34,7 +34,7 @@ SEED = 0
 
 
 def published_regions(
-    source: FrameSource, n_regions: int | None, options: PaperRegions
+    source: FrameSource, n_regions: int | None, options: PaperRegions, keep: Keep | None = None
 ) -> Iterator[LabelledFrame]:
     """Segment a whole clip at once, at its full size.
 
@@ -53,10 +53,12 @@ def published_regions(
     if source.expected_frames and source.kind != "video":  # A video's count is an estimate.
         check_counts(plan, source.name)
     check_memory(plan, source.name, free, length_known=bool(source.expected_frames))
-    return _labelled_frames(source, plan, free)
+    return _labelled_frames(source, plan, free, keep)
 
 
-def _labelled_frames(source: FrameSource, plan: Plan, free: int) -> Iterator[LabelledFrame]:
+def _labelled_frames(
+    source: FrameSource, plan: Plan, free: int, keep: Keep | None
+) -> Iterator[LabelledFrame]:
     images: list[Image] = []
     times = []
     with one_core():
@@ -69,6 +71,8 @@ def _labelled_frames(source: FrameSource, plan: Plan, free: int) -> Iterator[Lab
         flows = clip_flows(images)
         rng = np.random.default_rng(SEED)
         labels = label_pixels(_embed(images, flows, plan, rng), images, plan, rng)
+        if keep:
+            keep(merge_order(labels, images))
     for ids, (time, duration), image, flow in zip(labels, times, images, flows, strict=True):
         yield LabelledFrame(ids, time, duration, image, PackedImage(image), partial(_motion, flow))
 
