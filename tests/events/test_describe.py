@@ -30,7 +30,7 @@ def test_video_and_its_frames_as_photos_give_the_same_events(tmp_path):
 def test_at_most_four_frames_a_second_are_sampled(fps, expected):
     samples = describe(open_source(shots(), fps=fps)).samples
     assert samples.frames.tolist() == list(expected)
-    assert len(samples.pictures) == len(expected)
+    assert len(samples.planes) == len(expected)
 
 
 @given(

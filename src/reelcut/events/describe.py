@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from reelcut.arrays import Bytes, Doubles, Indices
 from reelcut.events.semantic import FrameFeatures, SemanticFeatures
-from reelcut.images import resized
+from reelcut.images import PackedImage, resized
 from reelcut.shots.detector import ShotDetector, Shots
 from reelcut.shots.thumbnails import THUMBNAIL_SIZE, Thumbnail
 from reelcut.sources.frames import FrameSource
@@ -22,7 +22,7 @@ Vectors = NDArray[np.float16 | np.float32]
 # histograms are up to 1.41 apart, and count for more because a turn of the camera spares them.
 LAYOUT = 3, 4
 LAYOUT_SCALE = np.float32(1 / (255 * np.sqrt(3 * LAYOUT[0] * LAYOUT[1])))
-# Enough to see a distant figure come and go, in 9 kB a second.
+# Enough to see a distant figure come and go, in under 5 kB a second.
 SAMPLE_SIZE, SAMPLE_RATE = (24, 32), 4
 USUAL_RATE = 25
 
@@ -31,13 +31,18 @@ class Samples(NamedTuple):
     """Small pictures of at most `SAMPLE_RATE` frames a second, the first frame among them."""
 
     frames: Indices
-    pictures: Bytes
-    """(N, *SAMPLE_SIZE, 3), with any bars, so that a pixel always shows the same place."""
+    planes: Bytes
+    """A `PackedImage`'s for each. Bars stay, so that a pixel always shows the same place."""
+
+    @property
+    def luma(self) -> Bytes:
+        """(N, *SAMPLE_SIZE), from 16 for black to 235 for white."""
+        return self.planes[:, : SAMPLE_SIZE[0]]
 
     def between(self, start: int, stop: int) -> "Samples":
         """A view of those from frame `start` to before `stop`."""
         inside = slice(*np.searchsorted(self.frames, [start, stop]))
-        return Samples(self.frames[inside], self.pictures[inside])
+        return Samples(self.frames[inside], self.planes[inside])
 
 
 class Description(NamedTuple):
@@ -60,7 +65,7 @@ def describe(source: FrameSource, features: FrameFeatures = None) -> Description
     """
     semantic = None if features is None else SemanticFeatures(features, source.size)
     detector = ShotDetector(photos=source.kind == "photos")
-    values, sampled, pictures, last_tick = bytearray(), array("q"), bytearray(), None
+    values, sampled, planes, last_tick = bytearray(), array("q"), bytearray(), None
     for count, frame in enumerate(source.frames(rough=semantic is None)):
         thumbnail = Thumbnail(frame.image(THUMBNAIL_SIZE))
         detector.push(thumbnail, frame.time)
@@ -71,7 +76,7 @@ def describe(source: FrameSource, features: FrameFeatures = None) -> Description
         tick = (count / USUAL_RATE if frame.time is None else frame.time) * SAMPLE_RATE // 1
         if tick != last_tick:
             sampled.append(count)
-            pictures += resized(thumbnail.image, SAMPLE_SIZE).tobytes()
+            planes += PackedImage(resized(thumbnail.image, SAMPLE_SIZE)).planes.tobytes()
             last_tick = tick
     n_frames, times = source.timeline.n_frames, source.timeline.times
     vectors: Vectors = semantic.finish() if semantic else np.frombuffer(values, np.float16)
@@ -79,7 +84,7 @@ def describe(source: FrameSource, features: FrameFeatures = None) -> Description
         vectors.reshape(n_frames, -1),
         semantic is not None,
         np.arange(n_frames + 1) / USUAL_RATE if times is None else times,
-        Samples(np.array(sampled), np.frombuffer(pictures, np.uint8).reshape(-1, *SAMPLE_SIZE, 3)),
+        Samples(np.array(sampled), np.reshape(planes, (len(sampled), -1, SAMPLE_SIZE[1]))),
         detector.finish(),
     )
 

@@ -108,3 +108,22 @@ def test_a_moving_camera_is_divided_where_it_reaches_a_new_place():
     places = np.interp(times, [48, 52], [60, 270]) + 40 * np.sin(times / 2)
     frames = np.array([wide[:, x : x + WIDTH] for x in places.astype(int)], np.uint8)
     assert (segment_events(frames, fps=5).boundaries / 5).tolist() == pytest.approx([50], abs=3)
+
+
+@pytest.mark.parametrize(("seconds", "expected"), [(0.2, [50]), (30, [])])
+def test_light_that_changes_for_good_counts_only_if_it_is_switched(seconds, expected):
+    room = Room(120)
+    room.frames *= np.interp(room.times, [50, 50 + seconds], [1, 0.5])[:, None, None, None]
+    assert room.boundaries() == about(*expected)
+
+
+def test_an_opening_from_black_is_no_visit():
+    room = Room(12, fps=25)
+    room.frames *= np.interp(room.times, [3, 4], [0, 1])[:, None, None, None]
+    assert segment_events(room.frames.astype(np.uint8)).n_events == 1
+
+
+def test_a_plain_background_has_visits_too():
+    room = Room(30)
+    room.frames[:] = 0
+    assert room.walk([10, 20], [0, 1], shade=200).boundaries() == about(10, 20)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from reelcut.arrays import Bytes, Doubles, Indices, Singles
+from reelcut.arrays import Bytes, Indices, Singles
 from reelcut.events.describe import SAMPLE_SIZE, Description
 from reelcut.events.footage.settings import _Settings
 from reelcut_kernels.shots.colours import soft_histogram
@@ -17,54 +17,48 @@ MOST_SAMPLES = 16
 COLOUR_BINS, CHROMA_STEP = (9, 7, 7), 8.0
 BRIGHTER = np.rint(255 * np.linspace(0, 1, 256) ** 0.6).astype(np.uint8)
 CLEAR_EDGE = 4  # In levels. Stronger edges count no more, so a faint logo counts as much.
-# Logarithms this far apart are told apart: about the spread of each within a programme.
-PACE_STEP, SHARPNESS_STEP = 1.0, 0.15
+# In seconds, and as fine over coarse detail. A bin is about the spread within a programme.
+PACE_RANGE, SHARPNESS_RANGE, N_BINS = (0.05, 1000.0), (0.2, 0.9), 11
 
 
 class Looks(NamedTuple):
     """A row for each shot."""
 
-    colours: Doubles
-    """Unrelated shots are at a squared distance of about 1,"""
-    edges: Doubles
-    """and here of about 2."""
-    whole: Doubles
-    """Those two and all else that the shots of a scene share, weighted."""
+    whole: Singles
+    """All that the shots of a scene share, weighted."""
+    colours: Singles
+    """Its columns for colour, in which unrelated shots are at a squared distance of about 1."""
+    edges: Singles
+    """Those for edges, in which they are at about 2."""
 
 
 def shot_looks(footage: Description, bounds: Indices, settings: _Settings) -> Looks:
     """Describe the shots between `bounds`, by the user's features if there are any."""
     if footage.semantic:
-        spans = pairwise(bounds)
-        means = np.array([footage.vectors[a:b].mean(axis=0, dtype=float) for a, b in spans])
-        means -= means.mean(axis=0)
-        means /= np.sqrt(2 * means.var(axis=0).sum()) or 1
-        return Looks(means, means, 2 * means)
+        rows = np.array(
+            [footage.vectors[a:b].mean(axis=0, dtype=float) for a, b in pairwise(bounds)]
+        )
+        rows -= rows.mean(axis=0)
+        whole = (rows / (np.sqrt(rows.var(axis=0).sum() / 2) or 1)).astype(np.float32)
+        return Looks(whole, *[whole / 2] * 2)
 
-    frames, pictures = footage.samples
-    colours = np.empty((len(bounds) - 1, math.prod(COLOUR_BINS)))
-    edges, sharpness = np.empty((len(colours), math.prod(SAMPLE_SIZE))), np.empty(len(colours))
-    for shot, (first, stop) in enumerate(pairwise(np.searchsorted(frames, bounds))):
-        first = min(first, len(frames) - 1)  # A shot between two samples borrows one.
-        own = pictures[first : max(stop, first + 1) : (stop - first) // MOST_SAMPLES + 1]
-        fine, coarse = (detail(grey(own).astype(np.float32), reach) for reach in (3, 9))
-        colours[shot] = _colours(own)
-        edges[shot] = _unit(fine.clip(-CLEAR_EDGE, CLEAR_EDGE).mean(axis=0, dtype=float).ravel())
-        sharpness[shot] = (np.abs(fine).mean() + 0.1) / (np.abs(coarse).mean() + 0.1)
-    seconds = np.maximum(np.diff(footage.times[bounds]), 0.1)
-    parts = [
-        colours,
-        edges * settings.edges**0.5,
-        _soft_bins(np.log(seconds) / PACE_STEP) * settings.pace**0.5,
-        _soft_bins(np.log(sharpness) / SHARPNESS_STEP) * settings.sharpness**0.5,
-    ]
-    return Looks(colours, edges, np.hstack(parts))
-
-
-def grey(pictures: Bytes) -> Bytes:
-    """(N, H, W, 3) RGB -> (N, H, W)."""
-    stacked = cv2.cvtColor(pictures.reshape(-1, *pictures.shape[2:]), cv2.COLOR_RGB2GRAY)
-    return np.asarray(stacked, np.uint8).reshape(pictures.shape[:3])
+    widths = math.prod(COLOUR_BINS), math.prod(SAMPLE_SIZE), N_BINS, N_BINS
+    whole = np.empty((len(bounds) - 1, sum(widths)), np.float32)
+    colours, edges, pace, sharpness = np.split(whole, np.cumsum(widths[:-1]), axis=1)
+    samples, seconds = footage.samples, np.diff(footage.times[bounds])
+    for shot, (first, stop) in enumerate(pairwise(np.searchsorted(samples.frames, bounds))):
+        first = min(first, len(samples.frames) - 1)  # A shot between two samples borrows one.
+        own = slice(first, max(stop, first + 1), (stop - first) // MOST_SAMPLES + 1)
+        fine, coarse = (detail(samples.luma[own].astype(np.float32), reach) for reach in (3, 9))
+        colours[shot] = _colours(samples.planes[own])
+        edges[shot] = _unit(fine.clip(-CLEAR_EDGE, CLEAR_EDGE).mean(axis=0).ravel())
+        pace[shot] = _soft_bin(seconds[shot], *PACE_RANGE)
+        ratio = (np.abs(fine).mean() + 0.1) / (np.abs(coarse).mean() + 0.1)
+        sharpness[shot] = _soft_bin(ratio, *SHARPNESS_RANGE)
+    edges *= settings.edges**0.5
+    pace *= settings.pace**0.5
+    sharpness *= settings.sharpness**0.5
+    return Looks(whole, colours, edges)
 
 
 def detail(pictures: Singles, reach: int) -> Singles:
@@ -72,18 +66,19 @@ def detail(pictures: Singles, reach: int) -> Singles:
     return np.array([picture - cv2.blur(picture, (reach, reach)) for picture in pictures])
 
 
-def _colours(pictures: Bytes) -> Singles:
+def _colours(planes: Bytes) -> Singles:
+    pixels = np.array([cv2.cvtColor(each, cv2.COLOR_YUV2RGB_I420) for each in planes])
     shares = np.zeros(COLOUR_BINS, np.float32)
-    soft_histogram(BRIGHTER[pictures].reshape(-1, 3), CHROMA_STEP, shares)
+    soft_histogram(BRIGHTER[pixels].reshape(-1, 3), CHROMA_STEP, shares)
     return np.sqrt(shares).ravel()
 
 
-def _soft_bins(values: Doubles) -> Doubles:
-    """Unit vectors whose products fall off as a Gaussian of the distance between the values."""
-    centres = np.arange(np.floor(values.min()) - 1, np.ceil(values.max()) + 2)
-    return _unit(np.exp(-((values[:, None] - centres) ** 2)))
+def _soft_bin(value: float, low: float, high: float) -> Singles:
+    """A unit vector. The product of two falls off as a Gaussian of the log of their ratio."""
+    place = (N_BINS - 1) * math.log(min(max(value, low), high) / low, high / low)
+    return _unit(np.exp(-((place - np.arange(N_BINS)) ** 2), dtype=np.float32))
 
 
-def _unit(rows: Doubles) -> Doubles:
-    unit: Doubles = rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-9)
+def _unit(vector: Singles) -> Singles:
+    unit: Singles = vector / (np.linalg.norm(vector) + 1e-9)
     return unit

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reelcut.arrays import Doubles, Indices, Mask
+from reelcut.arrays import Doubles, Indices, Mask, Singles
 from reelcut.events.describe import Description
 from reelcut.events.footage.looks import Looks, shot_looks
 from reelcut.events.footage.settings import _Settings
@@ -50,7 +50,8 @@ def group_shots(
     vectors *= weights[:, None]
     sums, sizes = np.add.reduceat(vectors, free[:-1]), np.add.reduceat(weights, free[:-1])
     del vectors
-    order, gains = merge_neighbours(sums / sizes[:, None], sizes.copy(), ward=True)
+    means = np.divide(sums, sizes[:, None], dtype=np.float32)
+    order, gains = merge_neighbours(means, sizes.copy(), ward=True)
     between = bounds[free[order]]
 
     # Where the minimum length joins shots, it joins a whole dialogue.
@@ -69,10 +70,10 @@ def group_shots(
     return Scenes(ranking, n_automatic, searched)
 
 
-def _distances(rows: Doubles, lag: int) -> Doubles:
+def _distances(rows: Singles, lag: int) -> Doubles:
     """The squared distance from each shot to the one `lag` later."""
-    steps = rows[lag:] - rows[:-lag]
-    distances: Doubles = np.einsum("ij,ij->i", steps, steps)
+    norms, products = np.vecdot(rows, rows), np.vecdot(rows[lag:], rows[:-lag])
+    distances: Doubles = np.maximum(norms[lag:] + norms[:-lag] - 2 * products, 1e-4, dtype=float)
     return distances
 
 
@@ -107,13 +108,13 @@ def _tied(looks: Looks, times: Doubles, settings: _Settings) -> Mask:
 
 
 def _best_partitions(
-    sums: Doubles, sizes: Doubles, bounds: Indices, spacing: Spacing, most: int
+    sums: Singles, sizes: Doubles, bounds: Indices, spacing: Spacing, most: int
 ) -> list[Indices]:
     """For 0 to `most` boundaries, the inner `bounds` that leave the least scatter within scenes.
 
     `sums` and `sizes` are those of the weighted shots between the C bounds. O(C² (D + most)) time.
     """
-    totals = np.cumsum(np.pad(sums, ((1, 0), (0, 0))), axis=0)
+    totals = np.cumsum(np.pad(sums, ((1, 0), (0, 0))), axis=0, dtype=float)
     products, reached = totals @ totals.T, np.cumsum(np.append(0, sizes))
     squares = products.diagonal() + products.diagonal()[:, None] - 2 * products
     gains = np.full(squares.shape, -np.inf)

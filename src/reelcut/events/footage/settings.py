@@ -26,10 +26,16 @@ class _Settings:
     """What a boundary between scenes must gain."""
 
     # Activity.
-    long_shot: float = 20.0
+    long_shot: float = 15.0
     """Shorter shots are left whole: an editor has already chosen what they show."""
     shortest_visit: float = 2.0
     """The least time that something stays in view, or that the view stays empty."""
+    settled: float = 10.0
+    """What rests this long has come to stay. If it took less to arrive, that is one boundary."""
+    light: int = 7
+    """Light is taken to be even over this many pixels of a sample, a quarter of the picture."""
+    sway: int = 1
+    """What has moved by no more than this many pixels is nothing new."""
     noise: float = 6.0
     """The change in percent that compression alone gives a pixel."""
     restlessness: float = 2.5

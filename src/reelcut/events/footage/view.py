@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from reelcut.arrays import Bytes, Doubles, Mask
-from reelcut.events.footage.looks import detail, grey
+from reelcut.events.footage.looks import detail
 from reelcut.events.footage.settings import _Settings
 
 # Brightness in steps of a percent. The offset keeps the noise of the shadows from growing.
-LOG_LEVELS = (100 * np.log(np.arange(256) + 32)).astype(np.float32)
-LIGHT_REACH = 7  # Light is smooth over this many pixels, a quarter of the picture.
-PLAIN = 128
+LOG_LEVELS = (100 * np.log(np.arange(256) + 12)).astype(np.float32)
+BLACK, PLAIN = 16, 128
 CHUNK = 256
 
 
@@ -50,20 +49,26 @@ class View(NamedTuple):
         edges = np.abs(background.astype(np.int16) - PLAIN)
         clear = edges > settings.noise / 2
         some = pictures[:: len(pictures) // CHUNK + 1, clear].astype(np.int16)
-        lost = 2 * np.abs(some - background[clear]) > edges[clear]
-        return bool(np.median(lost.sum(axis=1)) > settings.turned * clear.sum())
+        lost = np.median((2 * np.abs(some - background[clear]) > edges[clear]).sum(axis=1))
+        # The few edges of a plain background may be noise.
+        return bool(lost > settings.turned * max(clear.sum(), clear.size / 4))
 
 
-def even_view(samples: Bytes, rate: float, settings: _Settings) -> View:
-    """Take the light out of (N, H, W, 3) samples, and measure how they change. O(N) time."""
-    greys = grey(samples)
-    lit = greys.max(axis=0) > greys.max() / 8
-    greys = greys[:, _inside_bars(lit.any(axis=1)), _inside_bars(lit.any(axis=0))]
-    pictures = np.empty(greys.shape, np.uint8)
-    for start in range(0, len(greys), CHUNK):
-        details = detail(LOG_LEVELS[greys[start : start + CHUNK]], LIGHT_REACH)
+def is_lit(levels: NDArray[np.number]) -> Mask:
+    """Which of some luma levels are not black beside the brightest."""
+    above = np.maximum(levels.astype(float) - BLACK, 0)
+    lit: Mask = above >= above.max() / 8
+    return lit
+
+
+def even_view(luma: Bytes, rate: float, settings: _Settings) -> View:
+    """Take the light out of (N, H, W) samples, and measure how they change. O(N) time."""
+    lit = is_lit(luma.max(axis=0))
+    luma = luma[:, _inside_bars(lit.any(axis=1)), _inside_bars(lit.any(axis=0))]
+    pictures = np.empty(luma.shape, np.uint8)
+    for start in range(0, len(luma), CHUNK):
+        details = detail(LOG_LEVELS[luma[start : start + CHUNK]], settings.light)
         pictures[start : start + CHUNK] = np.rint(details + PLAIN).clip(0, 255)
-    del greys
 
     window = min(max(1, round(rate)) + 1, len(pictures))
     rows, over_time = pictures.reshape(len(pictures), -1), np.ones((window, 1), np.uint8)

@@ -32,13 +32,13 @@ def find_visits(view: View, settings: _Settings) -> Scored:
         around = view.pictures[[at for at in (start - 1, stop) if 0 <= at < count]]
         if not len(gap) or view.has_turned(gap, around[0], settings):
             continue
-        stays = max(view.changed(around, each[None], reach=1).max() for each in around)
-        if stays > least and len(gap) < view.samples(settings.long_shot / 2):
+        stays = max(view.changed(around, each[None], settings.sway).max() for each in around)
+        if stays > least and len(gap) < view.samples(settings.settled):
             if not view.has_turned(around[1:], around[0], settings):
                 found.append((stays / least, (start + stop) // 2))
         else:
             changed[start:stop] = view.changed(gap, around)
-            new[start:stop] = view.changed(gap, around, reach=1)
+            new[start:stop] = view.changed(gap, around, settings.sway)
 
     present = changed > settings.least_visitor
     for start, stop in _runs(~present):
@@ -71,6 +71,6 @@ def _empty_rests(view: View, rests: Indices, settings: _Settings) -> Indices:
     for group in sorted(groups, key=lambda each: rests[each[0], 0] - rests[each[-1], 1]):
         own = np.array(group)[~enclosed[group]]
         span = rests[own[-1], 1] - rests[own[0], 0] if len(own) else 0
-        if span >= view.samples(settings.long_shot / 2) or not empty.any():
+        if span >= view.samples(settings.settled) or not empty.any():
             empty[own] = enclosed[own[0] : own[-1] + 1] = True
     return rests[empty]
