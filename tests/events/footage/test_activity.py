@@ -120,7 +120,7 @@ def test_light_that_changes_for_good_counts_only_if_it_is_switched(seconds, expe
 def test_an_opening_from_black_is_no_visit():
     room = Room(12, fps=25)
     room.frames *= np.interp(room.times, [3, 4], [0, 1])[:, None, None, None]
-    assert segment_events(room.frames.astype(np.uint8)).n_events == 1
+    assert "change" not in room.events().kinds
 
 
 def test_a_plain_background_has_visits_too():

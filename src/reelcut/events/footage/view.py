@@ -64,7 +64,7 @@ def is_lit(levels: NDArray[np.number]) -> Mask:
 def even_view(luma: Bytes, rate: float, settings: _Settings) -> View:
     """Take the light out of (N, H, W) samples, and measure how they change. O(N) time."""
     lit = is_lit(luma.max(axis=0))
-    luma = luma[:, _inside_bars(lit.any(axis=1)), _inside_bars(lit.any(axis=0))]
+    luma = luma[:, _inside_bars(lit), _inside_bars(lit.T)]
     pictures = np.empty(luma.shape, np.uint8)
     for start in range(0, len(luma), CHUNK):
         details = detail(LOG_LEVELS[luma[start : start + CHUNK]], settings.light)
@@ -83,9 +83,9 @@ def even_view(luma: Bytes, rate: float, settings: _Settings) -> View:
 
 
 def _inside_bars(lit: Mask) -> slice:
-    """Bars would look like a background that stays. One may cover part of the next line."""
-    before, after = int(lit.argmax()), int(lit[::-1].argmax())
-    bar = min(before, after)
+    """The rows between bars, which would pass for a background. A bar may reach into the next."""
+    rows = np.flatnonzero(lit.any(axis=1))
+    bar = int(min(rows[0], len(lit) - 1 - rows[-1]))
     bar = min(bar + (bar > 0), len(lit) // 3)
     return slice(bar, len(lit) - bar)
 
