@@ -13,6 +13,7 @@ ACCURACY = (
     "events_accuracy",
     "shots_accuracy",
     "regions_accuracy",
+    "regions_ablations",
     "regions_paper",
     "events_paper",
 )
