@@ -127,3 +127,11 @@ def test_a_plain_background_has_visits_too():
     room = Room(30)
     room.frames[:] = 0
     assert room.walk([10, 20], [0, 1], shade=200).boundaries() == about(10, 20)
+
+
+def test_a_recording_may_start_or_end_during_a_visit():
+    room = Room(30).walk([0, 18, 22], [0.5, 0.5, 1])
+    room.frames = room.frames[: 25 * room.fps]
+    assert room.boundaries() == about(22)
+    room.frames = room.frames[::-1]
+    assert room.boundaries() == about(3)

@@ -44,7 +44,7 @@ class _Settings:
     """The camera has turned if this share of the edges is gone. Lorries close by hide half."""
     least_visitor: float = 0.05
     """The least that is new, in percent over the whole picture: a dark figure on 1/500 of it."""
-    liveliness: float = 1.5
+    liveliness: float = 2.5
     """On top of that, this many times what moves in the background, which may be a speaker."""
     lasting: float = 30.0
     """Without a background, only a change that lasts this long counts."""

@@ -44,6 +44,10 @@ class View(NamedTuple):
         high = cv2.dilate(backgrounds.max(axis=0), near).astype(np.int16) + tolerance
         return _outside(pictures, low, high)
 
+    def clutter(self, sample: int) -> float:
+        """The strength of a picture's edges. What enters a view mostly adds to it."""
+        return float(np.abs(self.pictures[sample].astype(np.int16) - PLAIN).mean())
+
     def has_turned(self, pictures: Bytes, background: Bytes, settings: _Settings) -> bool:
         """Whether the camera looks elsewhere: most pictures lack most of the background's edges."""
         edges = np.abs(background.astype(np.int16) - PLAIN)
@@ -78,7 +82,8 @@ def even_view(luma: Bytes, rate: float, settings: _Settings) -> View:
     ranges = ranges.reshape(pictures.shape)[: len(pictures) - window + 1]
     quiet = np.quantile(ranges[:: len(ranges) // CHUNK + 1], 0.25, axis=0)
     tolerance = np.minimum(settings.noise + settings.restlessness * quiet, 255).astype(np.uint8)
-    motion, unusual = (_outside(ranges, 0, most) for most in (round(settings.noise), tolerance))
+    grain = int(np.quantile(tolerance, 0.25))  # What even the quiet pixels do is the sensor's.
+    motion, unusual = (_outside(ranges, 0, most) for most in (grain, tolerance))
     return View(pictures, rate, tolerance, window, motion, unusual)
 
 

@@ -35,7 +35,8 @@ def find_visits(view: View, settings: _Settings) -> Scored:
         stays = max(view.changed(around, each[None], settings.sway).max() for each in around)
         if stays > least and len(gap) < view.samples(settings.settled):
             if not view.has_turned(around[1:], around[0], settings):
-                found.append((stays / least, (start + stop) // 2))
+                emptier = start if view.clutter(start - 1) < view.clutter(stop) else stop
+                found.append((stays / least, emptier))
         else:
             changed[start:stop] = view.changed(gap, around)
             new[start:stop] = view.changed(gap, around, settings.sway)
@@ -58,6 +59,7 @@ def _empty_rests(view: View, rests: Indices, settings: _Settings) -> Indices:
     """The rests that show a background, and not a visitor who stands still.
 
     The picture that returns over the longest time is a background, and no rest in between is.
+    Nor is a brief one that is more cluttered than a background.
     A rest is compared with the end of an earlier one, so the picture may drift meanwhile.
     """
     groups: list[list[int]] = []
@@ -67,10 +69,14 @@ def _empty_rests(view: View, rests: Indices, settings: _Settings) -> Indices:
         changes = view.changed(ends, view.pictures[start, None])
         returns = recent and changes.min() < 3 * settings.least_visitor
         groups.append([*(groups.pop(changes.argmin() - len(recent)) if returns else []), number])
+    emptiest = np.inf
     empty, enclosed = np.zeros((2, len(rests)), np.bool_)
     for group in sorted(groups, key=lambda each: rests[each[0], 0] - rests[each[-1], 1]):
         own = np.array(group)[~enclosed[group]]
-        span = rests[own[-1], 1] - rests[own[0], 0] if len(own) else 0
-        if span >= view.samples(settings.settled) or not empty.any():
-            empty[own] = enclosed[own[0] : own[-1] + 1] = True
+        if len(own):
+            start, stop = rests[own[0], 0], rests[own[-1], 1]
+            clutter = view.clutter(start)
+            if stop - start >= view.samples(settings.settled) or clutter < emptiest:
+                empty[own] = enclosed[own[0] : own[-1] + 1] = True
+                emptiest = min(emptiest, clutter)
     return rests[empty]
