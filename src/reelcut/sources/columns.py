@@ -25,7 +25,7 @@ _SECONDS_IN = {
     r"(.+ )?(ns|nanos|nanoseconds)": 1e-9,
 }
 _WITH_UNIT = re.compile(r"\W+[\d.,]+\W?|\W?[\d.,]+ ?[^\d.]{1,4}")  # Such as "2 kg" or "<0.1".
-_MIN_TICKS = 8  # Noise goes one way so many times running in 1 column of 180,000.
+_MIN_EVEN_TICKS = 5  # And twice as many uneven ones, which 1 column of noise in 20 million has.
 
 
 class Column(NamedTuple):
@@ -80,7 +80,7 @@ def seconds(column: Column) -> Doubles | None:
                 f"SELECT epoch({cast}) t", [";".join(map(str, values)).replace(",", ".")]
             )
             times = np.ma.filled(database.fetchnumpy()["t"], np.nan)
-    elif values.dtype != object:
+    elif values.dtype != object and np.isfinite(values).all():
         about = _words(" ".join(column.header).replace("/", "per"))
         unit = sum(unit for words, unit in _SECONDS_IN.items() if re.fullmatch(words, about))
         times = (values - float(values[0])) * unit
@@ -105,12 +105,11 @@ def _is_clock(values: NDArray[Any]) -> bool:
     """Whether numbers tick steadily one way, though they may pause, wrap round or start again."""
     steps = np.diff(values[np.isfinite(values)] * 1.0) if values.dtype != object else np.empty(0)
     ticks = steps[places := np.flatnonzero(steps)]
-    if len(ticks) < _MIN_TICKS or (one_way := abs(np.sign(ticks).sum()) / len(ticks)) < 0.8:
+    if len(ticks) < _MIN_EVEN_TICKS or (one_way := abs(np.sign(ticks).mean())) < 0.8:
         return False
-    # A coarse clock holds each value about as long, which levels that happen to rise do not.
-    short, long = np.quantile(np.diff(places), [0.1, 0.9])
-    even = np.isclose(ticks, np.median(ticks), 1e-3, 0).mean() >= 0.9 and long <= 2 * short
-    return bool(even or (one_way >= 0.98 and 2 * len(ticks) >= len(steps)))
+    short, long = np.quantile(np.diff(places), [0.1, 0.9])  # For which a value is held.
+    even = np.isclose(ticks, np.median(ticks), 1 / 3, 0).mean() >= 0.9 and long <= 2 * short
+    return bool(even or (one_way >= 0.98 and len(ticks) >= 2 * _MIN_EVEN_TICKS))
 
 
 def _words(heading: str) -> str:

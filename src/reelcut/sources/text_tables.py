@@ -19,7 +19,8 @@ from reelcut.sources.columns import is_label
 from reelcut.sources.files import connect, read_text
 
 _DATE = re.compile(r"\d+[-/:]\w|\d+\.\d+\.\d|\d{8}T")  # Or a time.
-_TOTALS = re.compile(r'\W*(grand )?(totals?|sum|mean|average)[:" ]*([,;|\t]| -?\d)', re.IGNORECASE)
+_READING = re.compile(r"^[-+]?[\d.,]+$|\d[.,:-]\d")  # As no unit is written.
+_TOTALS = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -46,84 +47,106 @@ def split_rows(path: Path, lines: Iterable[str], separator: str, width: int) -> 
 
 
 class TextTable:
-    """A table whose `lines` are blank but for the frames, and for remarks among them."""
+    """A table whose header has been read, and blanked in `lines` with all else that is no frame."""
 
     def __init__(self, path: Path, encoding: str | None) -> None:
-        self.path, self.lines = path, (lines := read_text(path, encoding).split("\n"))
+        self.path = path
+        self.lines = lines = read_text(path, encoding).rstrip(" ,;|\t\n").split("\n")
         # The lines, from 1, that hold something but are neither headings nor frames.
         self.skipped = {n for n, line in enumerate(lines, 1) if line.startswith(("# ", "% "))}
         # Lines from all over the second half, and few of them if they are long.
-        count = min(5 + 50_000 // (len(lines[len(lines) // 2]) + 1), 200)
-        some = lines[(len(lines) - 1) // 2 :: len(lines) // (2 * count) + 1]
+        count = min(5 + 50_000 // (len(lines[-1]) + 1), 200)
+        some = lines[len(lines) // 2 :: len(lines) // (2 * count) + 1]
         some = [line for line in some if re.match(r"(?![#%] ).*\w", line)] or ["0"]
         self.separator = _separator(some)
-        self.sample = [next(split_rows(path, [line], self.separator, 0)).cells for line in some]
-        self.width = mode(map(len, reversed(self.sample)))
+        self.sample = [self._cells(line) for line in some]
+        self.width = mode(map(len, self.sample))
         for number in self.skipped:
             lines[number - 1] = lines[number - 1][2:]  # `numpy.savetxt` comments its header out.
         above = self._rows_of_words()
-        full = [row for row in above if self._is_full(row.cells)]
-        full = [r for r in full[:-1] if self._heads(r.cells, len(full[-1].cells))] + full[-1:]
-        named = [row for row in full if len(set(row.cells)) == len(row.cells)][:1]
-        named = named or [row for row in full if len(set(row.cells[1:])) > 1] or full
-        self.header = [row.cells for row in full]  # Names, units, or DeepLabCut's three rows.
+        header = [row for row in above if 2 * _n_filled(row) >= self.width <= len(row.cells) + 1]
+        header = [row for row in header if row == header[-1] or _heads(row, header[-1])]
+        # Of names, units and DeepLabCut's three rows, those that tell the columns apart.
+        named = [row for row in header if len(set(row.cells)) == len(row.cells) > 1][:1]
+        named = named or [row for row in header if len(set(row.cells[1:])) > 1] or header[-1:]
+        self.header = [row.cells for row in header]
         self.headings = [" ".join(at).strip() for at in zip(*dict(named).values(), strict=True)]
         self.width = max(self.width, len(self.headings))
-        for number in {*self.skipped, *range(1, above[-1].line + 1 if above else 0)}:
-            self.skipped |= {number} if lines[number - 1].strip(" ,;\t") else set()
+        end = max((line + "".join(cells).count("\n") for line, cells in above), default=0)
+        for number in {*self.skipped, *range(1, end + 1)}:
             lines[number - 1] = ""
-        self.skipped -= dict(named).keys()
-        while lines and (not lines[-1].strip(' ,;|\t"') or _TOTALS.match(lines[-1])):
-            if _TOTALS.match(lines.pop()):
-                self.skipped.add(len(lines) + 1)
+        self.skipped = (self.skipped | {n for n, row in above if any(row)}) - dict(named).keys()
+        while lines and self._is_footer(cells := self._cells(lines[-1])):
+            self.skipped |= {len(lines)} if any(cells) else set()
+            lines.pop()
 
     def frames(self) -> Iterator[Row]:
         """The rows that are frames, each with a cell for each column."""
         for line, cells in split_rows(self.path, self.lines, self.separator, self.width):
-            if (len(cells) == 1 < self.width or cells in self.header) and is_text(cells[-1]):
-                self.skipped.add(line)  # A remark, or the header again where files were joined.
+            if self._is_remark(cells):
+                self.skipped.add(line)
             elif len(cells) > self.width and any(map(is_number, cells[self.width :])):
                 raise ReelcutError(f"{self.path}: line {line} has more than {self.width} cells")
             else:
                 yield Row(line, (cells + [""] * (self.width - len(cells)))[: self.width])
 
+    def _cells(self, line: str) -> list[str]:
+        return next(split_rows(self.path, [line], self.separator, 0), Row(0, [])).cells
+
+    def _is_remark(self, cells: list[str]) -> bool:
+        """Whether a row is a remark, or the header again where files were joined."""
+        unlike = len(cells) != self.width or cells in self.header or cells[0].startswith("#")
+        return unlike and _n_words(cells) > 0 == _n_values(cells)
+
+    def _is_footer(self, cells: list[str]) -> bool:
+        first = next(filter(None, cells), "")
+        return not first or bool(_TOTALS.fullmatch(first)) or self._is_remark(cells)
+
     def _rows_of_words(self) -> list[Row]:
         """Titles and header: the rows with words where values belong, before a row of values."""
         columns = enumerate(zip_longest(*self.sample, fillvalue=""))
         valued = [i for i, cells in columns if 0 < _n_values(cells) >= _n_words(cells)]
-        above: list[Row] = []
+        seen: list[Row] = []
+        n_above = 0
         for row in split_rows(self.path, self.lines, self.separator, self.width) if valued else ():
             cells = [row.cells[index] for index in valued if index < len(row.cells)]
             n_values, n_words = _n_values(cells), _n_words(cells)
-            if len(above) > 1 and row.cells == above[-1].cells and len(cells) == n_words:
-                return above[:-1]  # Units do not repeat, but a logger's mark for no reading does.
-            if above and self._heads(above[-1].cells, len(row.cells)):
-                dashes = (
-                    "-" in cells and "-" not in above[-1].cells and row.line == above[-1].line + 1
-                )
-                wordy = not n_values and (n_words > 0 or dashes)
+            if row.line in self.skipped:
+                wordy = True
+            elif n_above and _heads(seen[n_above - 1], row):
+                if n_above > 1 and row.cells == seen[-1].cells and _heads(seen[n_above - 2], row):
+                    return seen[: n_above - 1]  # Units do not repeat, but a logger's errors do.
+                dashes = n_above == len(seen) and any(set(cell) == {"-"} for cell in cells)
+                wordy = (n_words > 0 or dashes) and not any(map(_READING.search, cells))
             else:
-                wordy = n_words >= max(n_values, 1) or self._has_odd_headings(row.cells)
-            if wordy or row.line in self.skipped:
-                above.append(row)
-            elif not n_words and 2 * n_values > len(valued):
+                wordy = n_words >= max(n_values, 1) or self._is_odd_header(row.cells, 0 in valued)
+                wordy |= n_above > 0 and not any(row.cells)  # A spreadsheet's line below a title.
+            if not (wordy or n_words) and 2 * n_values > len(valued):
                 break
-        return above
+            seen.append(row)
+            n_above = len(seen) if wordy else n_above
+        return seen[:n_above]
 
-    def _is_full(self, cells: list[str]) -> bool:
-        """Whether a row has about a cell for each column, as a title has not."""
-        return 2 * sum(map(bool, cells)) >= self.width <= len(cells) + 1
-
-    def _heads(self, cells: list[str], width: int) -> bool:
-        return self._is_full(cells) and len(cells) == width and not _n_values(cells)
-
-    def _has_odd_headings(self, cells: list[str]) -> bool:
+    def _is_odd_header(self, cells: list[str], over_values: bool) -> bool:
         """Headings that read as values: `time,400,410`, a lone `error`, or pandas' `0,1,2`."""
-        if is_label(cells[0]) or cells in (["error"], ["Error"]):
-            return all(row[0] != cells[0] for row in self.sample)
+        if over_values and (is_label(cells[0]) or cells in (["error"], ["Error"])):
+            return True
         counted = cells if is_number(cells[0]) else cells[1:]
-        unlike = len(cells) > 3 or not all(cell.isdecimal() for row in self.sample for cell in row)
-        return unlike and counted == list(map(str, range(len(counted) or 1)))
+        first = int(cells[1]) if is_text(cells[0]) and "".join(cells[1:2]).isdecimal() else 0
+        unlike = len(cells) > 3 or not all(c.isdecimal() for row in self.sample for c in row[1:])
+        return unlike and counted == list(
+            map(str, range(first, first + max(len(counted), 1 + bool(first))))
+        )
+
+
+def _heads(row: Row, below: Row) -> bool:
+    """Whether a row has words for the columns of another, and is no title or setting."""
+    words = not _n_values(row.cells) and not row.cells[0].endswith(":")
+    return words and len(row.cells) == len(below.cells) < 2 * _n_filled(row) + 1
+
+
+def _n_filled(row: Row) -> int:
+    return sum(map(bool, row.cells))
 
 
 def _n_values(cells: Sequence[str]) -> int:
@@ -136,7 +159,8 @@ def _n_words(cells: Sequence[str]) -> int:
 
 def _separator(lines: list[str]) -> str:
     lines = [re.sub('"[^"]*"?', "x", line) for line in lines]
-    if any(2 * sum(mark in line for line in lines) > len(lines) for mark in "\t;|"):
+    marks = ("\t", ";", r"\|", r"^ *-?\d+,\d+ +-?\d")
+    if any(2 * sum(bool(re.search(mark, line)) for line in lines) > len(lines) for mark in marks):
         # Beside these a comma is a decimal mark, which DuckDB would take for the separator.
         lines = [line.replace(",", ".") for line in lines]
     with tempfile.TemporaryDirectory() as folder, connect() as database:
