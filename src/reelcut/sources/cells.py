@@ -6,6 +6,7 @@ import re
 _ORNAMENTS = str.maketrans("\u2212\u2013", "--", '"$€£¥%')
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.'\u2019\s])(\d{2,3}\1)*\d{3}((?!\1)[.,]\d+)?")
 _MISSING = re.compile(r"[-?.*]*|[#<]?n/?a>?|nat|null|none|missing|err(or)?|#[\w/]+[!?]")
+_DATE = re.compile(r"\d+[-/:]\w|\d+\.\d+\.\d|\d{8}T")
 AMBIGUOUS = re.compile(r"\W*[1-9]\d{0,2}[,.]\d{3}\W*")  # A fraction, or thousands?
 
 
@@ -26,5 +27,10 @@ def is_number(cell: str) -> bool:
     return isinstance(value := read_cell(cell), float) and not math.isnan(value)
 
 
-def is_text(cell: str) -> bool:
-    return isinstance(read_cell(cell), str)
+def n_values(cells: list[str]) -> int:
+    """How many cells hold a number, a date or a time."""
+    return sum(is_number(cell) or bool(_DATE.match(cell)) for cell in cells)
+
+
+def n_words(cells: list[str]) -> int:
+    return sum(isinstance(read_cell(cell), str) and not _DATE.match(cell) for cell in cells)

@@ -35,6 +35,7 @@ class Column(NamedTuple):
     header: Sequence[str] = ()
     """Its cell in each row of the header, which may give a unit."""
     is_index: bool = False
+    """Whether its source says that it is no feature."""
 
     @property
     def filled(self) -> NDArray[np.intp]:

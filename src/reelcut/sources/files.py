@@ -31,7 +31,9 @@ def read_text(path: Path, encoding: str | None = None) -> str:
                 data += block
                 check_bytes(len(data), str(path))
         if encoding is None:
-            match = from_bytes(data, threshold=1, cp_isolation=_ENCODINGS).best()
+            match = from_bytes(
+                data, threshold=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+            ).best()
             encoding = match.encoding if match else "utf_8"
         text = data.decode(encoding)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:

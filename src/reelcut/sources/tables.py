@@ -19,7 +19,7 @@ from reelcut.sources.files import connect
 from reelcut.sources.selection import Selection
 from reelcut.sources.text_tables import TextTable
 
-_LISTS_OF_EVENTS = ({"start", "key_frame", "group"}, {"scene number", "start frame"})
+_EVENT_LISTS = ({"start", "key_frame", "group"}, {"scene number", "start frame"})
 _LIKELY = 0.6  # DeepLabCut's own cutoff for a tracked point.
 
 
@@ -39,11 +39,10 @@ def read_text_table(path: Path, selection: Selection) -> FeatureSource:
 
 
 def read_parquet(path: Path, selection: Selection) -> FeatureSource:
+    pattern = glob.escape(str(path.absolute()))
     try:
         with connect() as database:
-            table = database.read_parquet(
-                glob.escape(str(path.absolute())), hive_partitioning=False
-            )
+            table = database.read_parquet(pattern, hive_partitioning=False)
             selection.check_whole(len(table), str(path))
             columns = [_column(*stored) for stored in table.fetchnumpy().items()]
     except duckdb.Error as error:
@@ -64,9 +63,8 @@ def _arrays(table: TextTable) -> list[NDArray[Any]]:
     """The frames' line numbers, and then each column."""
     thousands, frames, blocks = _thousands_mark(table), table.frames(), []
     with suppress(ValueError):  # NumPy reads a table of plain numbers five times as fast.
-        plain = np.loadtxt(
-            table.lines, delimiter=table.separator.strip(" ") or None, comments=None, ndmin=2
-        )
+        separator = table.separator.strip(" ") or None
+        plain = np.loadtxt(table.lines, delimiter=separator, comments=None, ndmin=2)
         if plain.shape[1] == table.width:
             return [1 + np.flatnonzero(list(map(bool, table.lines))), *plain.T]
     while block := list(islice(frames, min(64 + 2**19 // table.width, 512))):
@@ -86,9 +84,7 @@ def _thousands_mark(table: TextTable) -> str:
             "could be one number or two; use decimal points, or give each column a heading"
         )
     for column in () if marks or table.separator == "," else columns:
-        unsure = [
-            c for c in filter(AMBIGUOUS.fullmatch, column) if "," in c or table.separator == ";"
-        ]
+        unsure = [c for c in column if "," in c or ("." in c and table.separator == ";")]
         if unsure and any(cell.isdecimal() and int(cell) for cell in column):
             raise ReelcutError(
                 f"{table.path} has {unsure[0]!r}, which could be a fraction or a number of "
@@ -123,9 +119,7 @@ def _source(
 ) -> FeatureSource:
     name = str(path or "the DataFrame")
     titles = [column.heading or str(place) for place, column in enumerate(columns, 1)]
-    if selection.columns is None and any(
-        set(map(str.lower, titles)) >= e for e in _LISTS_OF_EVENTS
-    ):
+    if selection.columns is None and any(map({*map(str.lower, titles)}.issuperset, _EVENT_LISTS)):
         raise ReelcutError(
             f"{name} is a list of events, not features; "
             f"pass it with its source: reelcut events VIDEO --cuts {name}"
@@ -134,9 +128,8 @@ def _source(
     features, labels = assign_roles(columns, selection.columns, name)
     for index in features:
         values = columns[index].values
-        for row in (
-            range(len(values)) if values.dtype.kind in "OmM" else np.flatnonzero(np.isinf(values))
-        ):
+        numeric = values.dtype.kind in "buif"
+        for row in np.flatnonzero(np.isinf(values)) if numeric else range(len(values)):
             if not isinstance(values[row], float) or np.isinf(values[row]):
                 raise ReelcutError(
                     f"{name}: row {row_numbers[row]}, column {index + 1} ({titles[index]!r}) holds "
@@ -161,13 +154,9 @@ def _source(
 
 def _hide_unsure_points(columns: list[Column]) -> None:
     """Of DeepLabCut's x, y and likelihood, keep x and y, with gaps where they are unlikely."""
-    for last, sure in enumerate(columns[2:], 2):
-        point = columns[last - 2 : last]
-        named = [c.heading[-1:] for c in point] == ["x", "y"] and sure.heading.endswith(
-            "likelihood"
-        )
-        if named and sure.values.dtype != object:
-            gapped = [
-                c._replace(values=np.where(sure.values >= _LIKELY, c.values, np.nan)) for c in point
-            ]
-            columns[last - 2 : last + 1] = *gapped, sure._replace(is_index=True)
+    for index, (x, y, sure) in enumerate(zip(columns, columns[1:], columns[2:], strict=False)):
+        ends = x.heading[-1:], y.heading[-1:], sure.heading[-10:]
+        if ends == ("x", "y", "likelihood") and sure.values.dtype != object:
+            gapped = [np.where(sure.values >= _LIKELY, one.values, np.nan) for one in (x, y)]
+            columns[index : index + 2] = x._replace(values=gapped[0]), y._replace(values=gapped[1])
+            columns[index + 2] = sure._replace(is_index=True)
