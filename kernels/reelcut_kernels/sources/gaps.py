@@ -5,7 +5,7 @@ import numpy as np
 from reelcut_kernels.arrays import Doubles
 from reelcut_kernels.policy import kernel
 
-_MIN_FLANK = 4
+_MIN_FLANK = 4  # Fewer values cannot show a change.
 
 
 @kernel()
@@ -19,12 +19,15 @@ def bridge_gaps(column: Doubles) -> Doubles:
     """
     known = np.flatnonzero(~np.isnan(column))
     filled = np.zeros(len(column))
+    if len(known) == 0:
+        return filled
     filled[known] = column[known]
+    least, most = column[known].min(), column[known].max()
     for after in range(len(known) + 1):
         start = known[after - 1] + 1 if after > 0 else 0
         stop = known[after] if after < len(known) else len(column)
         length = stop - start
-        if length == 0 or len(known) == 0:
+        if length == 0:
             continue
         first = np.searchsorted(known, start - length)
         last = np.searchsorted(known, stop + length)
@@ -41,7 +44,8 @@ def bridge_gaps(column: Doubles) -> Doubles:
                 wobble = _mirrored(left, place) - left_level
             else:
                 wobble = _mirrored(right, length - 1 - place) - right_level
-            filled[start + place] = left_level + along * (right_level - left_level) + wobble
+            value = left_level + along * (right_level - left_level) + wobble
+            filled[start + place] = min(max(value, least), most)  # A constant stays one.
     return filled
 
 
@@ -68,7 +72,8 @@ def _steady(flank: Doubles) -> Doubles:
         rest = scatter - best
         # The long-run variance of what the split leaves, as if it were first-order autoregressive.
         long_run = rest / size * max(4 * rest / max(steps, 1e-300) - 1, 1.0)
-        if best <= min(scatter / 2, 3 * np.log(size) * long_run):
+        # A change explains most of the flank, or passes Schwarz's penalty.
+        if not (best > scatter / 2 or best > 3 * np.log(size) * long_run):
             break
         flank = flank[:split]
     return flank
