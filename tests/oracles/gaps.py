@@ -26,10 +26,12 @@ def bridge_gaps(column):
         length = len(rows)
         sides = column[: rows[0]][::-1][:length], column[rows[-1] + 1 :][:length]
         left, right = (steady(side[~np.isnan(side)]) for side in sides)
-        n_left = length * len(left) // (len(left) + len(right))
+        shares = np.minimum([4 * len(left), 4 * len(right)], length)
+        n_left = length * shares[0] // shares.sum()
         levels = [side.mean() for side in (left, right) if len(side)]
-        first = min(len(left), n_left) - 1
-        last = first + 1 + max(length - len(left) - len(right), 0)
+        flat = min(len(left) + len(right), length)
+        first = flat * shares[0] // shares.sum() - 1
+        last = first + 1 + length - flat
         level = np.interp(np.arange(length), [first, last], [levels[0], levels[-1]])
         halves = [
             np.pad(side - side.mean(), (0, length), "symmetric")[:count] if count else []

@@ -13,9 +13,9 @@ def bridge_gaps(column: Doubles) -> Doubles:
     """Fill each run of NaN so that level, noise and rhythm carry on through it. O(K log K).
 
     A straight line alone would be a quiet stretch at the level of two noisy values, and so an
-    event. Instead each side's steady flank is mirrored into the gap. The level is each flank's
-    mean as far as that flank is long, and straight between: a drift drifts on, and a change
-    that the gap hides falls in its middle.
+    event. Instead each side's steady flank is mirrored into the gap. The level goes from one
+    flank's mean to the other's over as much of the gap as the flanks are too short to fill: a
+    drift drifts on, and a change that the gap hides falls in its middle.
     """
     known = np.flatnonzero(~np.isnan(column))
     filled = np.zeros(len(column))
@@ -33,11 +33,13 @@ def bridge_gaps(column: Doubles) -> Doubles:
         last = np.searchsorted(known, stop + length)
         left = _steady(column[known[first:after][::-1]])
         right = _steady(column[known[after:last]])
-        split = length * len(left) // (len(left) + len(right))
+        # Each side fills half, so that all columns agree, unless its flank is too short for that.
+        left_share, right_share = min(4 * len(left), length), min(4 * len(right), length)
+        split = length * left_share // (left_share + right_share)
         left_level = left.mean() if len(left) else right.mean()
         right_level = right.mean() if len(right) else left_level
         ramp = max(length - len(left) - len(right), 0)
-        ramp_start = min(len(left), split)
+        ramp_start = (length - ramp) * left_share // (left_share + right_share)
         for place in range(length):
             along = min(max((place + 1 - ramp_start) / (ramp + 1), 0.0), 1.0)
             if place < split:
