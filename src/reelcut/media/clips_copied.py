@@ -56,6 +56,8 @@ def copy_clips(excerpts: Excerpts) -> list[str]:
         # Only Blu-ray's kind of transport stream, as in camcorders, can name its PCM.
         blu_ray = suffix in (".mts", ".m2ts") or "pcm_bluray" in video.audio_codecs
         options = {"mpegts_m2ts_mode": "1"} if blu_ray and form == "mpegts" else {}
+        if form.startswith("webp"):
+            raise NotCopyableError(video.path, "it is an animated picture")
         coded_aspect = demuxer.stream.codec_context.sample_aspect_ratio or 1
         if video.pixel_aspect != coded_aspect and demuxer.form != "mov":
             raise NotCopyableError(video.path, "its pixel shape would be lost")

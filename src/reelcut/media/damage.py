@@ -29,9 +29,9 @@ class Ledger:
         """Note a packet that goes in, and a time no later than its frame's."""
         self._stamps[coded.number] = stamp = coded.stamp
         self._newest = coded.number
-        if coded.packet.is_keyframe and stamp is not None:
+        if coded.packet.is_keyframe and stamp is not None and self._key_stamp == -math.inf:
             self._key_stamp = stamp
-        # Frames shown before their key frame may lean on some that an editor cut away.
+        # Frames shown before the first key frame may lean on some that an editor cut away.
         if not coded.packet.is_discard and (stamp is None or stamp >= self._key_stamp):
             self._owed[coded.number] = time
 

@@ -90,7 +90,7 @@ class Decoder:
             if self._jump is not None and time > self._jump + INSTANT:
                 raise _FalseKeyFrameError
             self._jump = None
-            if frame.interlaced_frame:  # Each field may have had a packet.
+            if frame.interlaced_frame and codec.name == "h264":  # Each field may have had a packet.
                 ledger.counting = False
             if frame.is_corrupt:
                 ledger.spoil(time)

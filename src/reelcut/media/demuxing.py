@@ -18,8 +18,7 @@ _SLACK = 0.25  # Seconds by which an intact file's header and packets may disagr
 # A file ends well before it should if it lacks this many seconds, or this share of its length.
 _SHORT_SECONDS, _SHORT_SHARE = 1.0, 0.1
 _BREAK_LAG = 2  # Packets. FFmpeg flags a break in MPEG-TS this far before the data that follows it.
-# The sizes of a transport packet, and the bytes that follow its sync byte.
-_TRANSPORT_PACKETS = (188, 187), (192, 187), (204, 203)
+_TRANSPORT_PACKETS = (188, 0), (192, 4), (204, 0)  # A size, and the place of the sync byte.
 _AVI_CHUNK_HEADER = 8  # Bytes between where AVI lists a packet and where its data starts.
 _AVI_UNKNOWN_COUNT = 2**30  # What FFmpeg writes to a pipe.
 _OVERLAID = {"apng", "gif"}  # Each frame is drawn on the last, whatever its packet says.
@@ -61,6 +60,7 @@ class Demuxer:
 
     def __iter__(self) -> Iterator[Coded]:
         number, reach, break_ends, complaint = 0, 0.0, -1, ""
+        length = (self.container.duration or 0) / av.time_base
         index, overlaid = self.stream.index, self.stream.codec_context.name in _OVERLAID
         for packet in demux(self.container):
             if isinstance(packet, str):
@@ -76,6 +76,8 @@ class Demuxer:
                 self._join(packet, after_break=number == break_ends)
             elif self.form == "avi":
                 self._stamp_from_index(packet)
+            elif packet.is_discard:  # It may be hidden only because its stamp is wild.
+                self.lost |= ((packet.pts or 0) - (packet.dts or 0)) * self.tick > max(length, 1)
             if packet.is_corrupt:
                 self.lost |= self.form != "mpegts" or break_ends > number
                 break_ends = number + _BREAK_LAG
@@ -83,8 +85,8 @@ class Demuxer:
             lost, self.lost, self._last_dts = self.lost, False, packet.dts
             yield Coded(number, stamp, packet, lost)
             number += 1
-        self.missing, length = self._shortfall(number, reach)
-        self.lost |= break_ends >= number or self.missing > 0 or not self._in_sync(None)
+        self.missing, length = self._shortfall(number, reach, length)
+        self.lost |= break_ends >= number or self.missing > 0 or self._hides_frames(None)
         # A fragmented MP4 has no index of the whole. Matroska may also give up in a whole file.
         is_cut = {"mov": self.stream.frames > 0, "matroska": "prematurely" in complaint}
         well_before = self.missing > min(_SHORT_SECONDS, _SHORT_SHARE * length)
@@ -105,7 +107,7 @@ class Demuxer:
         if after_break:
             self.lost |= late or not packet.is_keyframe
         elif late or self._position == 0:
-            self.lost |= not self._in_sync(position)
+            self.lost |= self._hides_frames(position)
         self._position, shift = position, round(self.joins.shift / tick)
         if packet.pts is not None:
             packet.pts += shift
@@ -114,12 +116,20 @@ class Demuxer:
             if self._last_dts is not None and packet.dts <= self._last_dts:
                 packet.dts = self._last_dts + 1
 
-    def _in_sync(self, stop: int | None) -> bool:
-        """Whether MPEG-TS is whole packets since the last frame. FFmpeg skips garbage unasked."""
+    def _hides_frames(self, stop: int | None) -> bool:
+        """Whether MPEG-TS has garbage or a frame's start after the last frame and before `stop`.
+
+        FFmpeg passes over both in silence, which would look like a rate that varies.
+        """
         if self.form != "mpegts":
-            return True
-        backwards = np.memmap(self.path, np.uint8, "r")[self._position : stop][::-1]
-        return any((backwards[at::size] == 0x47).all() for size, at in _TRANSPORT_PACKETS)
+            return False
+        data = np.memmap(self.path, np.uint8, "r")[self._position : stop]
+        for size, at in _TRANSPORT_PACKETS:
+            sync, high, low = data[len(data) % size :].reshape(-1, size)[:, at : at + 3].T
+            if len(sync) and (sync == 0x47).all():
+                starts = (high & 0x5F == 0x40 | self.stream.id >> 8) & (low == self.stream.id % 256)
+                return int(starts.sum()) > 1
+        return len(data) >= 188
 
     def _stamp_from_index(self, packet: Packet) -> None:
         """FFmpeg times AVI by counting packets, so it falls behind where some are lost."""
@@ -131,13 +141,15 @@ class Demuxer:
             self._skipped_ticks, self.lost = entries[place].timestamp - dts, True
         packet.pts = packet.dts = dts + self._skipped_ticks
 
-    def _shortfall(self, n_read: int, reach: float) -> tuple[float, float]:
+    def _shortfall(self, n_read: int, reach: float, length: float) -> tuple[float, float]:
         """The seconds that are missing at the end, and those that the file says it has."""
         stream, entries = self.stream, self.stream.index_entries
-        length = (self.container.duration or 0) / av.time_base
         match self.form:
             case "mov" if 0 < n_read < len(entries):
                 return (entries[-1].timestamp - entries[n_read - 1].timestamp) * self.tick, length
+            case "mov" if 0 < n_read < stream.frames:  # An edit list, or a table is broken.
+                ticks = (stream.duration or 0) - entries[-1].timestamp + entries[0].timestamp
+                return ticks * self.tick * (ticks * self.tick > _SLACK + length / n_read), length
             case "avi" if stream.frames < _AVI_UNKNOWN_COUNT:
                 # A count alone may be wrong. FFmpeg shortens the duration of a file that is cut.
                 cut = (stream.duration or 0) < stream.frames or self._n_listed < n_read
