@@ -16,6 +16,8 @@ class Clock:
     def __init__(self, step: float, origin: float | None = None) -> None:
         self.step, self.origin = step, origin
         self.time, self.end = -math.inf, 0.0
+        self.lag = 0.0
+        """How far the last stamp fell behind the time that it was given."""
 
     def advance(self, stamp: float | None, duration: float | None) -> None:
         """Move to the next frame. One with no stamp follows the last."""
@@ -25,6 +27,7 @@ class Clock:
             if self.origin is None:
                 self.origin = stamp - self.end
             self.time = max(round(stamp - self.origin, 9), self.time + self.step / 10)
+            self.lag = self.time - (stamp - self.origin)
         self.end = round(self.time + (duration or self.step), 9)
 
 

@@ -20,6 +20,7 @@ from reelcut.media.webp import webp_frames
 from reelcut.text import clock
 
 _MAX_HELD_BYTES = 64 << 20  # Of packets that wait in case a later key frame makes them needless.
+_LONGEST_LAG = 1.0  # Seconds. Joined trims overlap by a few frames; more is a broken stamp.
 _ROUGH_PIXELS = 640 * 360  # Below this, blocks would show in a thumbnail and little is saved.
 
 
@@ -92,7 +93,7 @@ class Decoder:
             self._jump = None
             if frame.interlaced_frame and codec.name == "h264":  # Each field may have had a packet.
                 ledger.counting = False
-            if frame.is_corrupt:
+            if frame.is_corrupt or self.clock.lag > _LONGEST_LAG:
                 ledger.spoil(time)
             elif frame.key_frame:
                 ledger.recover(time, number)

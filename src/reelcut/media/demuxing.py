@@ -7,18 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import av
-import numpy as np
 from av.container import InputContainer
 from av.format import Flags
 
 from reelcut.media.clock import LONGEST_PAUSE, SHORTEST_JOIN, Joins
 from reelcut.media.container import Packet, demux, format_of, main_video, open_container
+from reelcut.media.losses import hides_frames, is_unfinished
 
 _SLACK = 0.25  # Seconds by which an intact file's header and packets may disagree.
 # A file ends well before it should if it lacks this many seconds, or this share of its length.
 _SHORT_SECONDS, _SHORT_SHARE = 1.0, 0.1
 _BREAK_LAG = 2  # Packets. FFmpeg flags a break in MPEG-TS this far before the data that follows it.
-_TRANSPORT_PACKETS = (188, 0), (192, 4), (204, 0)  # A size, and the place of the sync byte.
 _AVI_CHUNK_HEADER = 8  # Bytes between where AVI lists a packet and where its data starts.
 _AVI_UNKNOWN_COUNT = 2**30  # What FFmpeg writes to a pipe.
 _OVERLAID = {"apng", "gif"}  # Each frame is drawn on the last, whatever its packet says.
@@ -59,7 +58,7 @@ class Demuxer:
         self._last_dts: int | None = None
 
     def __iter__(self) -> Iterator[Coded]:
-        number, reach, break_ends, complaint = 0, 0.0, -1, ""
+        number, reach, break_ends, complaint, last = 0, 0.0, -1, "", None
         length = (self.container.duration or 0) / av.time_base
         index, overlaid = self.stream.index, self.stream.codec_context.name in _OVERLAID
         for packet in demux(self.container):
@@ -84,12 +83,14 @@ class Demuxer:
             stamp = packet.pts * self.tick if self.is_ordered and packet.pts is not None else None
             lost, self.lost, self._last_dts = self.lost, False, packet.dts
             yield Coded(number, stamp, packet, lost)
-            number += 1
-        self.missing, length = self._shortfall(number, reach, length)
-        self.lost |= break_ends >= number or self.missing > 0 or self._hides_frames(None)
+            number, last = number + 1, packet
+        missing, length = self._shortfall(number, reach, length)
+        self.missing = max(missing, 0.0)
+        self.lost |= break_ends >= number or missing > 0 or self._hides_frames(None)
+        self.lost |= last is not None and is_unfinished(self.path, self.form, last)
         # A fragmented MP4 has no index of the whole. Matroska may also give up in a whole file.
         is_cut = {"mov": self.stream.frames > 0, "matroska": "prematurely" in complaint}
-        well_before = self.missing > min(_SHORT_SECONDS, _SHORT_SHARE * length)
+        well_before = missing > min(_SHORT_SECONDS, _SHORT_SHARE * length)
         self.cut_short = well_before and is_cut.get(self.form, True)
 
     def _join(self, packet: Packet, *, after_break: bool) -> None:
@@ -117,19 +118,8 @@ class Demuxer:
                 packet.dts = self._last_dts + 1
 
     def _hides_frames(self, stop: int | None) -> bool:
-        """Whether MPEG-TS has garbage or a frame's start after the last frame and before `stop`.
-
-        FFmpeg passes over both in silence, which would look like a rate that varies.
-        """
-        if self.form != "mpegts":
-            return False
-        data = np.memmap(self.path, np.uint8, "r")[self._position : stop]
-        for size, at in _TRANSPORT_PACKETS:
-            sync, high, low = data[len(data) % size :].reshape(-1, size)[:, at : at + 3].T
-            if len(sync) and (sync == 0x47).all():
-                starts = (high & 0x5F == 0x40 | self.stream.id >> 8) & (low == self.stream.id % 256)
-                return int(starts.sum()) > 1
-        return len(data) >= 188
+        is_transport = self.form == "mpegts"
+        return is_transport and hides_frames(self.path, self.stream.id, self._position, stop)
 
     def _stamp_from_index(self, packet: Packet) -> None:
         """FFmpeg times AVI by counting packets, so it falls behind where some are lost."""
