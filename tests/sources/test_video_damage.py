@@ -134,6 +134,17 @@ def test_two_trims_joined_without_encoding(videos, tmp_path, name):
     assert timeline.times[-1] == pytest.approx(2.8)
 
 
+@pytest.mark.parametrize(
+    ("name", "codec", "pix_fmt"),
+    [("a.gif", "gif", "rgb8"), ("a.y4m", "rawvideo", "yuv420p"), ("a.ogv", "libvpx", "yuv420p")],
+)
+def test_a_cut_is_named_in_formats_that_record_no_length(tmp_path, name, codec, pix_fmt):
+    path = write_video(tmp_path / name, FRAMES, codec=codec, pix_fmt=pix_fmt)
+    assert not read(path)[1].partial
+    _, timeline = read_with_warning(changed(path, tmp_path, path.stat().st_size * 2 // 3 + 9))
+    assert timeline.damaged[-1][1] == pytest.approx(timeline.times[-1])
+
+
 def test_an_avi_header_s_count_is_no_evidence(videos, tmp_path):
     count = videos["mjpeg.avi"].read_bytes().index(b"strh") + 40
     _, timeline = read(changed(videos["mjpeg.avi"], tmp_path, count, count + 1, bytes([99])))

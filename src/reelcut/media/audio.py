@@ -18,7 +18,7 @@ from reelcut.media.video import Video
 
 # AAC's layouts, by their number of channels. It keeps only the bass of a low-frequency channel,
 # so the layouts with one, in fourth place, are for the tracks that have it there too.
-_LAYOUTS = ("", "mono", "stereo", "3.0", "4.0", "5.0", "6.0", "7.0", "octagonal")
+_LAYOUTS = ("", "mono", "stereo", "3.0", "4.0", "5.0", "hexagonal", "7.0", "octagonal")
 _LAYOUTS_WITH_BASS = {6: "5.1", 7: "6.1", 8: "7.1"}
 _MOST_CHANNELS = len(_LAYOUTS) - 1
 _FALLBACK_RATE = 48_000

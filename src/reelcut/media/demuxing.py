@@ -67,6 +67,7 @@ class Demuxer:
                 continue
             if packet.pts is not None:
                 reach = max(reach, (packet.pts + (packet.duration or 0)) * float(packet.time_base))
+            broken_off = packet.is_corrupt and self.form != "mpegts"
             if packet.stream_index != index:
                 continue
             if overlaid:
@@ -78,7 +79,7 @@ class Demuxer:
             elif packet.is_discard:  # It may be hidden only because its stamp is wild.
                 self.lost |= ((packet.pts or 0) - (packet.dts or 0)) * self.tick > max(length, 1)
             if packet.is_corrupt:
-                self.lost |= self.form != "mpegts" or break_ends > number
+                self.lost |= broken_off or break_ends > number
                 break_ends = number + _BREAK_LAG
             stamp = packet.pts * self.tick if self.is_ordered and packet.pts is not None else None
             lost, self.lost, self._last_dts = self.lost, False, packet.dts
@@ -87,7 +88,7 @@ class Demuxer:
         missing, length = self._shortfall(number, reach, length)
         self.missing = max(missing, 0.0)
         self.lost |= break_ends >= number or missing > 0 or self._hides_frames(None)
-        self.lost |= last is not None and is_unfinished(self.path, self.form, last)
+        self.lost |= last is not None and (broken_off or is_unfinished(self.path, self.form, last))
         # A fragmented MP4 has no index of the whole. Matroska may also give up in a whole file.
         is_cut = {"mov": self.stream.frames > 0, "matroska": "prematurely" in complaint}
         well_before = missing > min(_SHORT_SECONDS, _SHORT_SHARE * length)
