@@ -98,7 +98,7 @@ def _without_scene_frames(rows: Sequence[Row], timeline: Timeline) -> Sequence[R
     if times is not None and np.ptp(np.diff(times)) > 2 * _ROUNDING:
         listed = [_number(row.cell("start_time")) for row in rows]
         use_times = all(abs(times[_nearest(times, time)] - time) < _ROUNDING for time in listed)
-    first = timeline.first_frame + (frames[0] != 0)  # Before version 0.6, it counted from 0.
+    first = timeline.first_frame + (frames[0] != 0)  # Unless the list starts at 0.
     starts = [
         "" if use_times else row.cell("scene_frame") if frame is None else str(frame - first)
         for row, frame in zip(rows, frames, strict=True)
