@@ -1,4 +1,5 @@
 import pickle
+import struct
 import zipfile
 from pathlib import Path
 
@@ -214,6 +215,7 @@ def test_nothing_is_unpickled(tmp_path):
     ("stack", "options"),
     [
         (FRAMES, {}),
+        (FRAMES, {"imagej": True}),
         (FRAMES, {"compression": "zlib", "metadata": None}),
         (FRAMES.transpose(0, 3, 1, 2), {"photometric": "rgb", "planarconfig": "separate"}),
         (GREY.astype(np.uint16) * 257, {"imagej": True}),
@@ -249,6 +251,22 @@ def test_tiff_channels_and_positions_are_not_time(tmp_path, stacks, axes, kind):
             file.write(stack, metadata={"axes": axes})
     with pytest.raises(ReelcutError, match="one channel"):
         read(tmp_path / "a.tif")
+
+
+@pytest.mark.parametrize("link", [8, 0])
+def test_a_chain_of_tiff_pages_that_loops_or_stops_is_damage(tmp_path, link):
+    tifffile.imwrite(path := tmp_path / "a.tif", GREY, imagej=True)
+    with tifffile.TiffFile(path, mode="r+b") as file:
+        file.filehandle.seek(file.pages[2].offset + 2 + 12 * len(file.pages[2].tags))
+        file.filehandle.write(struct.pack("<I", link))
+    with pytest.raises(DamagedError):
+        read(path)
+
+
+def test_two_channels_in_one_page_both_show(tmp_path):
+    options = {"photometric": "minisblack", "planarconfig": "contig"}
+    tifffile.imwrite(tmp_path / "a.tif", FRAMES[..., :2], **options)
+    np.testing.assert_array_equal(read(tmp_path / "a.tif")[0], FRAMES[..., [0, 1, 0]])
 
 
 def test_tiff_pages_that_were_appended_are_time(tmp_path):

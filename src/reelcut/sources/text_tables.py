@@ -71,7 +71,8 @@ class TextTable:
         end = max((n + "".join(row).count("\n") for n, row in above), default=0)
         footer = takewhile(lambda n: self._is_footer(lines[n - 1]), range(len(lines), end, -1))
         others = {*range(1, end + 1), *comments, *footer}
-        self.skipped = {n for n in others if lines[n - 1].strip(" ,;\t")}.difference(named)
+        self.skipped = {n for n in others if lines[n - 1].strip(" ,;\t")}
+        self.skipped -= set(header if named[1:] else named)
         for number in others:
             lines[number - 1] = ""
 

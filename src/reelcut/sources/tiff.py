@@ -4,6 +4,7 @@ import logging
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,9 @@ class TiffPages:
         with _complaints() as complaints, self._reading(0):
             file = tifffile.TiffFile(path)
             self.close = weakref.finalize(self, file.close)
-            self._pages = [page for page in file.pages if not page.aspage().is_reduced]
+            # Counting the pages finds a chain that loops, which iterating would follow for ever.
+            pages = islice(file.pages, len(file.pages))
+            self._pages = [page for page in pages if not page.aspage().is_reduced]
             self.first = first = self._pages[0].aspage()
             # Reading a series compares the pages with what the file's description promises.
             series = file.series[0]
@@ -45,12 +48,13 @@ class TiffPages:
         if (named and positions > 1) or len(axes) > 1 or not all(_is_time(a, file) for a in axes):
             raise ReelcutError(
                 f"{path} has {positions} series with axes {series.axes} and shape {series.shape}; "
-                "save one channel, one plane and one position for each time point"
+                "save one channel, one plane and one position for each time point, with axes TYX"
             )
         if series.is_truncated and not self._broken:  # ImageJ writes one page for over 4 GB.
             with self._reading(0):
                 self._mapped = tifffile.memmap(path, mode="r").reshape(-1, *first.shape)
             self.count = len(self._mapped)
+        self._broken |= self.count * first.size < series.size
 
     def check_end(self) -> None:
         """Refuse a file that should have more pages."""
@@ -108,14 +112,16 @@ def orientation_of(page: tifffile.TiffPage) -> int:
 def _is_time(axis: str, file: tifffile.TiffFile) -> bool:
     """Whether an axis can be time. By default, tifffile marks an ImageJ stack as channels."""
     about = file.imagej_metadata or {}
-    unlabelled = (about.get("ImageJ"), about.get("mode")) == ("1.11a", "grayscale")
+    unlabelled = about.get("ImageJ") == "1.11a" and about.get("mode") not in {"composite", "color"}
     return axis in _TIME_AXES or (unlabelled and about.get("channels", 0) > _MAX_CHANNELS)
 
 
 def _grey_or_rgb(picture: NDArray[Any], page: tifffile.TiffPage) -> NDArray[Any]:
     kind, white = page.photometric, 1 if picture.dtype.kind == "f" else 2**page.bitspersample - 1
-    if picture.ndim == 3 and (picture.shape[2] == 2 or kind == PHOTOMETRIC.CIELAB):
-        picture = picture[..., 0]  # Without the alpha channel; or the lightness.
+    if picture.shape[2:] == (2,) and not any(page.extrasamples):
+        picture = picture[..., [0, 1, 0]]  # Two channels, as magenta and green.
+    elif picture.shape[2:] == (2,) or (picture.ndim == 3 and kind == PHOTOMETRIC.CIELAB):
+        picture = picture[..., 0]  # Grey without its alpha, or the lightness.
     if kind == PHOTOMETRIC.PALETTE and page.colormap is not None:
         colours = page.colormap.T  # Some writers store 8 bits where the format asks for 16.
         return np.asarray(
