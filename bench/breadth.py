@@ -43,6 +43,14 @@ def events(title: str, source: str, count: int, options: str = "", keywords: str
     return Case(f"Events, {title}", source, count, f"events SOURCE {options}", call)
 
 
+def clips(title: str, count: int, *, copy: bool) -> Case:
+    call = (
+        f"reelcut.split_events(reelcut.segment_events(source), out / 'c', copy={copy}, force=True)"
+    )
+    arguments = f"events SOURCE --split OUT/c --force {'--copy' * copy}"
+    return Case(f"Clips, 240p video, {title}", "video-240x{}.mp4", count, arguments, call)
+
+
 def regions(title: str, source: str, count: int, options: str = "", keywords: str = "") -> Case:
     call = f"reelcut.save_regions(source, labels=out / 'labels.tif', force=True, {keywords})"
     arguments = f"regions SOURCE -o OUT/labels.tif --force {options}"
@@ -68,12 +76,16 @@ CASES = [
     events(".csv, 512 columns", "steps-{}x512.csv", 2_000),
     events("paper", "steps-{}x64.npy", 1_000, "--method paper -n 5", "method='paper', n_events=5"),
     events("240p video", "video-240x{}.mp4", 1_000),
+    events("240p video, scenes", "video-240x{}.mp4", 1_000, "--level scenes", "level='scenes'"),
+    clips("encoded", 100, copy=False),
+    clips("copied", 1_000, copy=True),
     events("1080p video", "video-1080x{}.mp4", 100),
     events("4K video", "video-2160x{}.mp4", 20),
     events("240p TIFF stack", "stack-240x{}.tif", 100),
     events("16-megapixel photos", "photos-3000x{}", 60),
     regions("240p video", "video-240x{}.mp4", 20),
     regions("240p video, 400 regions", "video-240x{}.mp4", 20, "-n 400", "n_regions=400"),
+    regions("240p video, objects", "video-240x{}.mp4", 20, "--level objects", "level='objects'"),
     regions("480p .npy", "stack-480x{}.npy", 10),
     regions("1080p video", "video-1080x{}.mp4", 10),
     regions("4K video", "video-2160x{}.mp4", 10),

@@ -5,7 +5,7 @@ import math
 from reelcut.media.demuxing import Coded
 
 # In these, each packet holds one frame, and the decoder may drop a broken one without an error.
-_ONE_FRAME_A_PACKET = {"h264", "hevc", "libdav1d", "mjpeg", "mpeg2video", "vp9"}
+_ONE_FRAME_A_PACKET = {"h264", "hevc", "libdav1d", "mjpeg", "mpeg1video", "mpeg2video", "vp9"}
 _MAX_DELAY = 34  # Packets. H.264 and HEVC hold back at most 16 frames, of two fields each.
 
 
