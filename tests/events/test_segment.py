@@ -200,7 +200,7 @@ def test_bad_options_are_refused(options, message):
 
 
 @pytest.mark.parametrize(
-    "source", [np.empty((0, 3)), np.empty((3, 0)), [1, np.nan], np.zeros((2,) * 5)]
+    "source", [np.empty((0, 3)), np.empty((3, 0)), [1, np.inf], np.zeros((2,) * 5)]
 )
 def test_bad_features_are_refused(source):
     with pytest.raises(ReelcutError):

@@ -4,21 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reelcut_kernels.arrays import Doubles, Indices
+from reelcut_kernels.arrays import Doubles, Indices, Singles
 from reelcut_kernels.policy import kernel
 
 _PINNED_COST = 1e200
 
 
 class _Chain(NamedTuple):
-    means: Doubles
+    means: Doubles | Singles
     sizes: Doubles
     extra: Doubles
     ward: bool
 
 
 def merge_neighbours(
-    means: Doubles, sizes: Doubles, *, ward: bool, pinned: Indices | None = None
+    means: Doubles | Singles, sizes: Doubles, *, ward: bool, pinned: Indices | None = None
 ) -> tuple[Indices, Doubles]:
     """Merge the closest two neighbouring segments until one is left, in O(K (D + log K)).
 
