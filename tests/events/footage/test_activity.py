@@ -135,3 +135,8 @@ def test_a_recording_may_start_or_end_during_a_visit():
     assert room.boundaries() == about(22)
     room.frames = room.frames[::-1]
     assert room.boundaries() == about(3)
+
+
+def test_a_long_stay_hides_no_other_visit():
+    room = Room(110, fps=2).walk([10, 13, 97, 100], [0, 0.8, 0.8, 1])
+    assert room.walk([50, 60], [0, 0.5], top=28, shade=250).boundaries() == about(10, 50, 60, 100)

@@ -1,7 +1,6 @@
 """Group shots into scenes: runs that look alike, and that no returning shot ties together."""
 
 from dataclasses import dataclass
-from typing import Any, cast
 
 import numpy as np
 
@@ -46,9 +45,7 @@ def group_shots(
 
     # Shots that are tied merge first, into sequences. Then the sequences merge into scenes.
     free = np.flatnonzero(~tied)
-    order, _ = merge_neighbours(
-        cast(Any, vectors.copy()), weights.copy(), ward=True, pinned=free[1:-1]
-    )
+    order, _ = merge_neighbours(vectors.copy(), weights.copy(), ward=True, pinned=free[1:-1])
     within = order[len(free) - 2 :]
     vectors *= weights[:, None]
     sums, sizes = np.add.reduceat(vectors, free[:-1]), np.add.reduceat(weights, free[:-1])
