@@ -152,7 +152,8 @@ def test_labels_name_the_rows_and_give_times_where_their_unit_is_known(tmp_path)
     assert timeline.names == ("2024-01-01 10:00:10", "2024-01-01 10:00:11")
     assert (timeline.first_frame, timeline.times.tolist()) == (10, [10, 11, 12])
     assert load(tmp_path, SAME["Time (s)"]).timeline.times[-1] == 80
-    assert load(tmp_path, SAME["frame_no"]).timeline.times is None
+    counted = load(tmp_path, SAME["frame_no"]).timeline
+    assert (counted.names[:2], counted.times) == (("0", "1"), None)
     assert load(tmp_path, SAME["bare dates"]).timeline.times is None
 
 

@@ -16,11 +16,11 @@ from reelcut.limits import check_size
 from reelcut.sources.frames import Frame, FrameSource
 from reelcut.sources.pixels import (
     OVERSHOOT,
-    Levels,
+    DisplayRange,
     check_picture,
-    full_levels,
+    full_range,
     is_deep,
-    measure_levels,
+    measure_range,
     to_image,
 )
 from reelcut.sources.selection import Selection
@@ -72,11 +72,11 @@ class StackFrames(IndexedFrames):
         check_picture(first.shape, first.dtype, f"each frame of {self.name}")
         self.size = first.shape[0], first.shape[1]
         check_size(self.size, self.name)
-        self._levels = measure_levels(picture, range(count)) if is_deep(first.dtype) else None
+        self._shown = measure_range(picture, range(count)) if is_deep(first.dtype) else None
 
     def _image(self, index: int, size: Size | None) -> Image:
         name = f"frame {index} of {self.name}"
-        return to_image(self._picture(index), size or self.size, self._levels, name)
+        return to_image(self._picture(index), size or self.size, self._shown, name)
 
 
 class IterableFrames(FrameSource):
@@ -95,10 +95,10 @@ class IterableFrames(FrameSource):
         if first is None:
             raise ReelcutError(f"{self.name} is empty: it has no frames")
         self.size = first.shape[0], first.shape[1]
-        self._levels: Levels | None = None
+        self._shown: DisplayRange | None = None
         if isinstance(pictures, Sequence) and is_deep(first.dtype):
             listed = pictures
-            self._levels = measure_levels(lambda n: self._checked(n, listed[n]), range(len(listed)))
+            self._shown = measure_range(lambda n: self._checked(n, listed[n]), range(len(listed)))
         self._pictures: Iterator[NDArray[Any]] | None = itertools.chain([first], checked)
 
     def require_one_size(self) -> None:
@@ -124,15 +124,15 @@ class IterableFrames(FrameSource):
                 yield Frame(index, index / float(fps), image, 1 / float(fps))
 
     def _image(self, picture: NDArray[Any], name: str, size: Size) -> Image:
-        if self._levels is None and is_deep(picture.dtype):  # An iterator cannot be scanned ahead.
-            low, high, white = picture.min(), picture.max(), full_levels(picture.dtype).white
+        if self._shown is None and is_deep(picture.dtype):  # An iterator cannot be scanned ahead.
+            low, high, white = picture.min(), picture.max(), full_range(picture.dtype).white
             slack = OVERSHOOT * (white == 1)
             if low < -slack or high > white + slack:
                 raise ReelcutError(
                     f"{name} has {picture.dtype} values from {low:g} to {high:g}; "
                     "use uint8, uint16, or float in 0-1, or pass a list or an array"
                 )
-        return to_image(picture, size, self._levels, name)
+        return to_image(picture, size, self._shown, name)
 
     def _checked(self, index: int, item: Any) -> NDArray[Any]:
         if hasattr(item, "getbands"):

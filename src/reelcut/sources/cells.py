@@ -12,6 +12,8 @@ AMBIGUOUS = re.compile(r"\W*[1-9]\d{0,2}[,.]\d{3}\W*")  # A fraction, or thousan
 
 def read_cell(cell: str, thousands: str = "") -> float | str:
     """A number, NaN if it is missing, or the text. `thousands` is the mark that groups digits."""
+    if _DATE.match(cell):
+        return cell
     text = cell.translate(_ORNAMENTS).strip().lower()
     if (found := _GROUPED.fullmatch(text)) and (
         found[1] == thousands or not AMBIGUOUS.fullmatch(text)

@@ -16,7 +16,7 @@ _LABEL = re.compile(
     r"|((start|end) )?(date ?)?(time ?stamp|time|date)( (in )?(s|secs?|seconds|ms|min|h|utc))?"
     r"|(frame|row|image|photo)?( ?(id|idx|index))?|(frame|row) ?(no|nr|num|number)|(file ?)?name"
 )
-# These also head measurements: a temperature, nitric oxide, a sound's samples, a pedometer's steps.
+# These also head measurements: a temperature, nitric oxide, audio samples, a pedometer's steps.
 _LABEL_UNLESS_IT_FALLS = {"t", "no", "number", "sample", "step"}
 _SECONDS_IN = {
     r".+ s|(.+ )?(secs?|seconds)( .+)?": 1.0,

@@ -78,9 +78,6 @@ def feature_source(
 
 def _names(labels: NDArray[Any]) -> tuple[str, ...]:
     cells = labels.astype(str) if labels.dtype.kind in "mM" else labels
-    return tuple(
-        (str(cell).removesuffix(".0") if cell == cell else "")
-        if isinstance(cell, float)
-        else str(cell)
-        for cell in cells.tolist()
-    )
+    names = ["" if cell != cell else str(cell) for cell in cells.tolist()]
+    counts = labels.dtype.kind == "f" and not (np.modf(labels)[0] > 0).any()
+    return tuple(name.removesuffix(".0") for name in names) if counts else tuple(names)

@@ -15,7 +15,7 @@ from reelcut.errors import DamagedError, ReelcutError, import_extra
 from reelcut.images import fitted
 from reelcut.progress import track
 from reelcut.sources.arrays import IndexedFrames
-from reelcut.sources.pixels import measure_levels, to_image
+from reelcut.sources.pixels import measure_range, to_image
 from reelcut.sources.selection import Selection
 from reelcut.sources.stills import HEIC_SUFFIXES, PHOTO_SUFFIXES, Photo, decode, read_header
 from reelcut.sources.timeline import Timeline
@@ -41,7 +41,7 @@ class PhotoFrames(IndexedFrames):
         self._photos, self._dated = [photos[index] for index in order], starts is not None
         self._select(len(photos), None if starts is None else starts[order], selection)
         self.size = self._photos[self._rows[0]].size
-        self._levels = measure_levels(decode, [photo.path for photo in self._photos if photo.deep])
+        self._shown = measure_range(decode, [photo.path for photo in self._photos if photo.deep])
 
     def require_one_size(self) -> None:
         first = self._photos[self._rows[0]]
@@ -85,7 +85,7 @@ class PhotoFrames(IndexedFrames):
             picture = decode(photo.path, size)
         except DamagedError as error:
             raise DamagedError(f"{error}; pass --partial to leave it out") from None
-        return to_image(picture, size or photo.size, self._levels, str(photo.path))
+        return to_image(picture, size or photo.size, self._shown, str(photo.path))
 
     def _annotate(self, timeline: Timeline) -> Timeline:
         photos = self._selected()

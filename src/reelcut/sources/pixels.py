@@ -19,7 +19,7 @@ _WHITES = (255, 1023, 4095, 16383, 65535)  # Sensors store 8 to 16 bits.
 OVERSHOOT = 0.25  # Resampling and noise push floats this far past 0-1.
 
 
-class Levels(NamedTuple):
+class DisplayRange(NamedTuple):
     """The values of deep pictures that are shown as black and as white."""
 
     black: float
@@ -35,16 +35,16 @@ def check_picture(shape: tuple[int, ...], dtype: np.dtype[Any], name: str) -> No
 
 
 def is_deep(dtype: np.dtype[Any]) -> bool:
-    """Whether a type needs `Levels`."""
+    """Whether a type needs `DisplayRange`."""
     return dtype not in (np.uint8, np.bool_)
 
 
-def full_levels(dtype: np.dtype[Any]) -> Levels:
+def full_range(dtype: np.dtype[Any]) -> DisplayRange:
     """The range that a type has by convention."""
-    return Levels(0, 1 if dtype.kind in "bf" else 65535 if dtype.itemsize == 2 else 255)
+    return DisplayRange(0, 1 if dtype.kind in "bf" else 65535 if dtype.itemsize == 2 else 255)
 
 
-def measure_levels(picture: Callable[[Key], NDArray[Any]], keys: Sequence[Key]) -> Levels:
+def measure_range(picture: Callable[[Key], NDArray[Any]], keys: Sequence[Key]) -> DisplayRange:
     """One range for all the deep pictures of a source, unmoved by hot pixels and odd frames.
 
     It is the least usual depth that holds the values, unless they fill too little of it.
@@ -53,9 +53,9 @@ def measure_levels(picture: Callable[[Key], NDArray[Any]], keys: Sequence[Key]) 
     for key in keys[:: len(keys) // _SAMPLED_FRAMES + 1]:
         with suppress(DamagedError):  # It is reported when the frame is read.
             dtype = (pixels := picture(key)).dtype
-            ranges.append(_range(pixels))
+            ranges.append(_extremes(pixels))
     if not ranges:
-        return full_levels(dtype)
+        return full_range(dtype)
     odd = (len(ranges) + 42) // 50  # Such as a flash or a dropped frame: 2%, and 1 of 8.
     lows, highs = np.sort(ranges, axis=0).T.tolist()
     low, high = lows[odd], highs[-1 - odd]
@@ -65,11 +65,11 @@ def measure_levels(picture: Callable[[Key], NDArray[Any]], keys: Sequence[Key]) 
     # Floats in 0-1 and wide copies of bytes are already on a picture's scale, unless near black.
     least = 1 / 32 if white == 1 or (white == 255 and dtype.itemsize != 2) else 1 / 4
     if high == low or (high - low >= least * white and low >= -OVERSHOOT * white * (white == 1)):
-        return Levels(0, white)
-    return Levels(low, high)
+        return DisplayRange(0, white)
+    return DisplayRange(low, high)
 
 
-def _range(picture: NDArray[Any]) -> tuple[float, float]:
+def _extremes(picture: NDArray[Any]) -> tuple[float, float]:
     """The darkest and brightest spots, but no further than four times the spread of the rest."""
     step = max(picture.shape[:2]) // 1024 + 1
     pixels = np.nan_to_num(np.atleast_3d(picture)[::step, ::step, :3].astype(np.float32))
@@ -93,14 +93,14 @@ def is_sideways(orientation: int) -> bool:
     return 5 <= orientation <= 8
 
 
-def to_image(picture: NDArray[Any], size: Size, levels: Levels | None, name: str) -> Image:
-    """Convert a checked picture. `levels` applies if it is deep."""
+def to_image(picture: NDArray[Any], size: Size, shown: DisplayRange | None, name: str) -> Image:
+    """Convert a checked picture. `shown` applies if it is deep."""
     if picture.ndim == 3:
         picture = picture[..., 0] if picture.shape[2] == 1 else picture[..., :3]
     if picture.dtype != np.uint8:
         if picture.dtype.kind == "f" and not np.isfinite([picture.min(), picture.max()]).all():
             raise ReelcutError(f"{name} holds NaN or infinity")
-        black, white = levels if levels and is_deep(picture.dtype) else full_levels(picture.dtype)
+        black, white = shown if shown and is_deep(picture.dtype) else full_range(picture.dtype)
         scaled = np.subtract(picture, black, dtype=np.float32)
         scaled *= 255 / (white - black)
         picture = np.rint(scaled, out=scaled).clip(0, 255, out=scaled).astype(np.uint8)

@@ -62,9 +62,11 @@ def read_data_frame(table: Any, selection: Selection) -> FeatureSource:
 def _arrays(table: TextTable) -> list[NDArray[Any]]:
     """The frames' line numbers, and then each column."""
     thousands, frames, blocks = _thousands_mark(table), table.frames(), []
+    commas = thousands == "." and table.separator != ","
+    text = (line.replace(".", "?").replace(",", ".") if commas else line for line in table.lines)
     with suppress(ValueError):  # NumPy reads a table of plain numbers five times as fast.
         separator = table.separator.strip(" ") or None
-        plain = np.loadtxt(table.lines, delimiter=separator, comments=None, ndmin=2)
+        plain = np.loadtxt(text, delimiter=separator, comments=None, ndmin=2)
         if plain.shape[1] == table.width:
             return [1 + np.flatnonzero(list(map(bool, table.lines))), *plain.T]
     while block := list(islice(frames, min(64 + 2**19 // table.width, 512))):

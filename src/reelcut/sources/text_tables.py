@@ -78,13 +78,15 @@ class TextTable:
 
     def frames(self) -> Iterator[Row]:
         """The rows that are frames, each with a cell for each column."""
-        for line, cells in split_rows(self.path, self.lines, self.separator, self.width):
-            if self._is_remark(cells):
-                self.skipped.add(line)
-            elif len(cells) > self.width and any(map(is_number, cells[self.width :])):
-                raise ReelcutError(f"{self.path}: line {line} has more than {self.width} cells")
+        width = self.width
+        for row in split_rows(self.path, self.lines, self.separator, width):
+            if self._is_remark(cells := row.cells):
+                self.skipped.add(row.line)
+            elif len(cells) > width and any(map(is_number, cells[width:])):
+                raise ReelcutError(f"{self.path}: line {row.line} has more than {width} cells")
             else:
-                yield Row(line, (cells + [""] * (self.width - len(cells)))[: self.width])
+                cells[width:] = [""] * (width - len(cells))
+                yield row
 
     def _cells(self, line: str) -> list[str]:
         return next(split_rows(self.path, [line], self.separator, 0), Row(0, [])).cells
