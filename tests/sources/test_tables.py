@@ -68,6 +68,7 @@ SAME = {
     "years as headings": "place,2019,2020,2021\n" + prefixed(None, "p{}".format),
     "labels like headings": prefixed(None, lambda index: ["name", "b"][index // 9 > 0]),
     "Markdown": "|a|b|c|\n|---|---|---|\n|" + ROWS.replace(",", "|").replace("\n", "|\n|"),
+    "headings like values": "true,0-4Hz,error\n" + ROWS,
     "typographic minus": HEADED.replace("-", "\u2212"),
     "units that are dashes": "a,b,c\n-,-,-\n" + ROWS,
     "title that a spreadsheet padded": "Run 7,,\n,,\n2024-05-01,,\n" + HEADED + ",,\n,,\n",
@@ -227,6 +228,10 @@ def test_what_pandas_writes_comes_back_row_for_row(tmp_path_factory, seed, mark,
 def test_leading_thousands_are_rows(tmp_path):
     text = 'day,close\n2024-01-01,"1,300"\n2024-01-02,"1,002.5"\n' + "2024-01-03,999\n" * 9
     assert load(tmp_path, text).values[:3, 0].tolist() == [1300, 1002.5, 999]
+
+
+def test_millions_with_points(tmp_path):
+    assert load(tmp_path, "a;b\n1.234.567;2,5\n9.000.000,5;1,5\n").values[0, 0] == 1234567
 
 
 def test_other_formats(tmp_path):
