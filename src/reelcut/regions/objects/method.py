@@ -1,0 +1,45 @@
+"""Moving objects: frames -> cues -> foreground -> tracks -> pixels, as one stream."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from reelcut.arrays import Size
+from reelcut.regions.default.borders import enlarged, pixel_regions
+from reelcut.regions.default.frames import CellFrame, cell_frames
+from reelcut.regions.objects.settings import DEFAULTS, Settings
+from reelcut.regions.objects.windows import parted_frames
+from reelcut.regions.result import LabelledFrame
+from reelcut.sources.frames import FrameSource
+
+
+def object_frames(source: FrameSource, settings: Settings = DEFAULTS) -> Iterator[LabelledFrame]:
+    """Label frames as they are read, in O(frames) time and constant memory."""
+    source.require_one_size()
+    return label_objects(cell_frames(source, None), source.size, settings)
+
+
+def label_objects(
+    frames: Iterable[CellFrame], size: Size, settings: Settings
+) -> Iterator[LabelledFrame]:
+    """0 is the background, and objects count from 1 in order of first appearance."""
+    numbers = count(1)
+    for found, shot_length in parted_frames(frames, settings):
+        (time, duration, image, guide), cells, motion, _ = found.frame
+        owners = found.parting.owners
+        wholes = [track.whole for track in found.parting.tracks]
+        for track in wholes:
+            if not track.number and track.is_object(shot_length, settings):
+                track.number = next(numbers)
+                track.contacts.clear()
+        ids = np.array([0, *(track.number for track in wholes)], np.uint32)[owners]
+        if ids.any():
+            labels = enlarged(pixel_regions(image, guide, cells.labels, ids), size).view(np.int32)
+        else:
+            labels = np.zeros(size, np.int32)
+        both = np.hstack([motion.flow, motion.velocity])
+        by_pixel: Callable[[], Any] = partial(both.take, cells.labels, axis=0)
+        yield LabelledFrame(labels, time, duration, image, guide, by_pixel)

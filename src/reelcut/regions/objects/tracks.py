@@ -1,0 +1,127 @@
+"""What is remembered of one moving thing, and the judgements made from it."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from reelcut.arrays import Singles, Size
+from reelcut.regions.objects.resting import Template
+from reelcut.regions.objects.settings import Settings
+
+# A track's velocity and colours are means over about ten frames, and its size over a hundred.
+RECENT, LASTING = 0.9, 0.99
+
+
+class Sighting(NamedTuple):
+    """A patch of cells in one frame."""
+
+    area: float
+    box: Singles
+    """(2, 2): the least and the greatest x and y."""
+    velocity: Singles
+    """Less the camera's."""
+    histogram: Singles
+    """Pixels by colour."""
+    parallax: float
+    """How much it moves as near scenery would, from 0 to 1."""
+
+
+class Track:
+    """A patch followed through time. It may prove to be an object, part of one, or nothing."""
+
+    def __init__(self, first: Sighting) -> None:
+        self.number = 0
+        """Its id, from when it is first shown."""
+        self.host: Track | None = None
+        """The track that it proved to be part of."""
+        self.template: Template | None = None
+        self.contacts: Counter[Track] = Counter()
+        """In how many frames it touched each other track, until it is shown."""
+        self.age = self.missed = self.rested = 0
+        """Frames seen; frames since it was last seen; frames since it last moved."""
+        self.has_left = False
+        """Whether it should by now be outside the frame."""
+        self.box, self.area = first.box, first.area
+        self.full_area, self.full_extent = first.area, first.box[1] - first.box[0]
+        """Its size when nothing hides it: the largest of late."""
+        self._weight, self._momentum, self._look = 0.0, 0 * first.velocity, 0 * first.histogram
+        self._travel, self.farthest, self._parallax = np.zeros(2, np.float32), 0.0, 0.0
+
+    @property
+    def whole(self) -> "Track":
+        """The track that it is now known as."""
+        return self.host.whole if self.host else self
+
+    @property
+    def velocity(self) -> Singles:
+        """Recent frames count by area, since the flow of a sliver is poor."""
+        return self._momentum / self._weight
+
+    def see(self, sighting: Sighting) -> None:
+        """Add a frame in which it shows."""
+        self.age, self.missed = self.age + 1, 0
+        self.box, self.area = sighting.box, sighting.area
+        self.full_area = max(LASTING * self.full_area, self.area)
+        self.full_extent = np.maximum(LASTING * self.full_extent, self.box[1] - self.box[0])
+        self._weight = RECENT * self._weight + self.area
+        self._momentum = RECENT * self._momentum + self.area * sighting.velocity
+        self._look = RECENT * self._look + sighting.histogram
+        self._travel += sighting.velocity
+        self.farthest = max(self.farthest, _length(self._travel))
+        self._parallax += sighting.parallax
+
+    def miss(self, camera: Singles, size: Size) -> None:
+        """Add a frame in which it is hidden, and presumably goes on as before."""
+        self.missed += 1
+        self.box, self.area = self.box + self.velocity + camera, 0
+        centre = self.box.mean(axis=0)
+        self.has_left = bool((centre < 0).any() or (centre > size[::-1]).any())
+
+    def absorb(self, part: "Track") -> None:
+        """Take in a track that proved to be a part of this one, or this one come back."""
+        part.host, part.template = self, None
+        part.contacts.clear()
+        self.farthest = max(self.farthest, part.farthest)
+        if self.missed > part.missed:
+            self.box, self.area, self.missed = part.box, part.area, part.missed
+            self.has_left = part.has_left
+
+    def shared_colours(self, histogram: Singles) -> float:
+        """How many of a patch's pixels have this track's colours, in its proportions."""
+        usual = self._look * (max(self.full_area, histogram.sum()) / self._weight)
+        return float(np.minimum(usual, histogram).sum())
+
+    def is_object(self, shot_length: int, settings: Settings) -> bool:
+        """Whether it has lasted, has gone somewhere, and is not scenery that the camera passes."""
+        return (
+            self.age >= min(settings.shortest_life, shot_length)
+            and self.farthest >= settings.least_travel * min(self.age / settings.delay, 1)
+            and self._parallax < self.age / 2
+        )
+
+    def misfit(self, host: "Track", settings: Settings) -> float:
+        """How badly it would do as a part of `host`. Under 1 it is one.
+
+        A part moves like its host, or is small like a limb. It touches the host, or else the two
+        fit into the host's full extent, as on both sides of a post or after a hidden stretch.
+        """
+        speed = max(_length(self.velocity), _length(host.velocity))
+        unlike = _length(self.velocity - host.velocity) / (
+            settings.like_velocity * speed + settings.slow
+        )
+        if self.full_area < settings.limb * host.area:
+            unlike = min(unlike, 0.99)
+        if 2 * self.contacts[host] >= min(self.age, host.age):
+            return unlike
+        extent = np.maximum(self.box[1], host.box[1]) - np.minimum(self.box[0], host.box[0])
+        room = (
+            settings.stretch * host.full_extent + settings.stray * abs(host.velocity) * host.missed
+        )
+        look = self._look * (self.full_area / self._weight)
+        foreign = 1 - host.shared_colours(look) / self.full_area
+        return max(unlike, float((extent / room).max()), foreign / settings.foreign_colours)
+
+
+def _length(vector: Singles) -> float:
+    return float(np.hypot(*vector))

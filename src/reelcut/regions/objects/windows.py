@@ -1,0 +1,115 @@
+"""Run the foreground and the tracker over each shot, a window of frames at a time."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from reelcut.arrays import Mask, Singles
+from reelcut.regions.default.frames import CellFrame
+from reelcut.regions.objects.backdrop import Backdrop, Sample, Shift, View
+from reelcut.regions.objects.cues import Clue, clue_of
+from reelcut.regions.objects.foreground import Evidence
+from reelcut.regions.objects.settings import Settings
+from reelcut.regions.objects.tracker import Parting, Tracker
+
+# A window decides this many frames, and sees this many more on each side.
+STRIDE, MARGIN = 40, 10
+# The backdrop is made from every fourth frame, and only if a shot has enough of them.
+SAMPLE_STEP, FEWEST_FRAMES = 4, 30
+
+
+class Found(NamedTuple):
+    """A frame with its foreground parted among tracks."""
+
+    frame: CellFrame
+    parting: Parting
+    scores: Singles
+
+
+def parted_frames(frames: Iterable[CellFrame], settings: Settings) -> Iterator[tuple[Found, int]]:
+    """Each frame, once its tracks have been followed far enough beyond it to be judged.
+
+    With it comes the length of its shot so far. No track or backdrop crosses a cut.
+    """
+    for shot in _shots(frames, settings):
+        tracker, waiting = Tracker(settings), deque[Found]()
+        for found in _tracked(shot, tracker, settings):
+            waiting.append(found)
+            if len(waiting) > settings.delay:
+                yield waiting.popleft(), tracker.n_frames
+        tracker.settle(at_end=True)
+        while waiting:
+            yield waiting.popleft(), tracker.n_frames
+
+
+def _shots(frames: Iterable[CellFrame], settings: Settings) -> Iterator[Iterator[Clue]]:
+    def numbered() -> Iterator[tuple[int, Clue]]:
+        shot, earlier = 0, None
+        for frame in frames:
+            shot += frame.links is None
+            yield shot, clue_of(frame, earlier, settings)
+            earlier = frame
+
+    for _, shot in groupby(numbered(), lambda pair: pair[0]):
+        yield (clue for _, clue in shot)
+
+
+def _tracked(shot: Iterator[Clue], tracker: Tracker, settings: Settings) -> Iterator[Found]:
+    window, start = list(islice(shot, STRIDE + MARGIN)), 0
+    backdrop: Backdrop | None = None
+    while start < len(window):
+        stop = start + STRIDE if len(window) == start + STRIDE + MARGIN else len(window)
+        shifts = _shifts(backdrop.view, window) if backdrop else []
+        if not shifts:
+            backdrop, shifts = _first_backdrop(window, settings)
+        changes = [
+            backdrop.change(clue.frame.picture.image, clue.frame.cells, shift)
+            for clue, shift in zip(window, shifts, strict=False)
+            if backdrop
+        ]
+        scores = Evidence(window, changes, settings).scores()
+        partings = []
+        for number in range(start, stop):
+            partings.append(tracker.add(window[number], scores[number] > 0))
+            yield Found(window[number].frame, partings[-1], scores[number])
+        if backdrop:
+            covered = [tracker.objects_in(parting) for parting in partings]
+            samples = _samples(window[start:stop], covered, shifts[start:stop])
+            backdrop = Backdrop(samples, backdrop, settings)
+        window, start = window[max(stop - MARGIN, 0) :], min(MARGIN, stop)
+        window += islice(shot, start + STRIDE + MARGIN - len(window))
+
+
+def _shifts(view: View, window: Sequence[Clue]) -> list[Shift]:
+    """Each frame's shift from the view. Empty if the camera is away in a quarter of them."""
+    shifts, spare = list[Shift](), len(window) // 4
+    for clue in reversed(window):
+        shift = view.shift(clue.frame.picture.image)
+        spare -= shift is None
+        if spare < 0:
+            return []
+        shifts.append(shift or (0, 0))
+    return shifts[::-1]
+
+
+def _first_backdrop(
+    window: Sequence[Clue], settings: Settings
+) -> tuple[Backdrop | None, list[Shift]]:
+    """A backdrop from the pixels that do not seem to move, if the camera stays in place."""
+    if len(window) < FEWEST_FRAMES:
+        return None, []
+    shifts = _shifts(View(window[0].frame.picture.image, settings), window)
+    if not shifts:
+        return None, []
+    covered = [scores > settings.doubt for scores in Evidence(window, [], settings).scores()]
+    return Backdrop(_samples(window, covered, shifts), None, settings), shifts
+
+
+def _samples(
+    clues: Sequence[Clue], covered: Sequence[Mask], shifts: Sequence[Shift]
+) -> list[Sample]:
+    return [
+        Sample(clue.frame.picture.image, cells.take(clue.frame.cells.labels), shift)
+        for clue, cells, shift in list(zip(clues, covered, shifts, strict=True))[::SAMPLE_STEP]
+    ]
