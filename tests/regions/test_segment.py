@@ -206,6 +206,17 @@ def test_published_methods_run_through_the_same_call(method):
     assert segment_regions(shots([3], (16, 20)), n_regions=4, method=method).n_regions == 4
 
 
+def test_objects_run_through_the_same_calls():
+    frames, masks = moving_disc(20, pan=1)
+    objects = segment_regions(frames, level="objects")
+    assert repr(objects) == "Regions(1 object in 20 frames of 128x96)"
+    assert np.mean(objects.labels == masks) > 0.98
+    assert np.array_equal(list(iter_regions(frames, level="objects")), objects.labels)
+    assert objects._repr_png_().startswith(b"\x89PNG")
+    with pytest.raises(ReelcutError, match="objects have no coarser count"):
+        objects.cut(1)
+
+
 def test_a_result_too_large_for_memory_is_refused_at_the_start():
     frames = np.broadcast_to(np.uint8(0), (1_000_000, 2160, 3840, 3))
     with pytest.raises(ReelcutError, match=r"33,177\.6 GB.*iter_regions"):
@@ -232,6 +243,11 @@ def test_a_stream_that_outgrows_memory_is_stopped(monkeypatch):
         ({"detail": "fine"}, "detail must be"),
         ({"detail": 2, "n_regions": 3}, "not both"),
         ({"detail": 2, "method": "paper"}, "default method"),
+        ({"level": "object"}, "level must be"),
+        ({"level": True}, "level must be"),
+        ({"level": "objects", "n_regions": 3}, "n_regions is for regions"),
+        ({"level": "objects", "detail": 2}, "detail is for regions"),
+        ({"level": "objects", "method": "paper"}, "method is for regions"),
     ],
 )
 def test_bad_options_are_refused_by_the_call(call, options, message):

@@ -15,7 +15,7 @@ from reelcut.regions.default.frames import scaled_to_area
 from reelcut.regions.default.method import default_regions
 from reelcut.regions.measures import Measures, measure
 from reelcut.regions.options import SOLVERS, PaperRegions, Solver
-from reelcut.regions.result import Hierarchy, Keep, LabelledFrame, Regions
+from reelcut.regions.result import Hierarchy, Keep, LabelledFrame, Level, Regions
 from reelcut.sources.frames import FrameSource
 from reelcut.sources.opening import ReadOptions, Source, open_frames
 from reelcut.threads import one_core
@@ -29,6 +29,7 @@ N_PREVIEWS, PREVIEW_PIXELS = 6, 320 * 240
 def segment_regions(
     source: Source,
     *,
+    level: Level = None,
     n_regions: int | None = None,
     method: Method = None,
     detail: float = 1.0,
@@ -38,6 +39,7 @@ def segment_regions(
 
     Args:
         source: A video, a folder of photos, a TIFF stack, or an array or iterable of frames.
+        level: "objects" gives 0 to the background and an id to each moving object.
         n_regions: Exactly this many on a clip of up to 50 frames, and about this many at a time
             on a longer one. By default, a few object-level regions.
         method: "paper", "exact", "nystrom" or a `PaperRegions`, for the published methods.
@@ -48,7 +50,7 @@ def segment_regions(
         ReelcutError: On bad input or options, or if the labels (4 bytes a pixel) would not fit
             in memory. `iter_regions` gives the same labels a frame at a time.
     """
-    _check_options(n_regions, method, detail)
+    _check_options(level, n_regions, method, detail)
     opened = open_frames(source, **reading)
     room = free_memory_bytes()
     _check_room(opened, opened.expected_frames or 1, room)
@@ -56,7 +58,7 @@ def segment_regions(
     measures: list[Measures] = []
     kept: list[Hierarchy] = []
     frames = stream_regions(
-        opened, n_regions=n_regions, method=method, detail=detail, keep=kept.append
+        opened, level=level, n_regions=n_regions, method=method, detail=detail, keep=kept.append
     )
 
     def each_frame() -> Iterator[Labels]:
@@ -74,12 +76,13 @@ def segment_regions(
 
     labels: NDArray[Any] = np.fromiter(each_frame(), np.dtype((np.int32, opened.size)))
     count = 1 + max(int(frame.shapes.ids[-1]) for frame in measures)
-    return Regions(labels, opened.timeline, count, previews, None, tuple(measures), *kept)
+    return Regions(labels, opened.timeline, count, previews, level, tuple(measures), *kept)
 
 
 def iter_regions(
     source: Source,
     *,
+    level: Level = None,
     n_regions: int | None = None,
     method: Method = None,
     detail: float = 1.0,
@@ -89,23 +92,28 @@ def iter_regions(
 
     The default method reads up to 75 frames ahead, and its memory does not grow with length.
     """
-    _check_options(n_regions, method, detail)
+    _check_options(level, n_regions, method, detail)
     opened = open_frames(source, **reading)
-    frames = stream_regions(opened, n_regions=n_regions, method=method, detail=detail)
+    frames = stream_regions(opened, level=level, n_regions=n_regions, method=method, detail=detail)
     return (frame.labels for frame in frames)
 
 
 def stream_regions(
     source: FrameSource,
     *,
+    level: Level = None,
     n_regions: int | None = None,
     method: Method = None,
     detail: float = 1.0,
     keep: Keep | None = None,
 ) -> Iterator[LabelledFrame]:
     """Like `iter_regions`, with each frame's time, picture and motion."""
-    _check_options(n_regions, method, detail)
+    _check_options(level, n_regions, method, detail)
     n_regions = None if n_regions is None else int(n_regions)
+    if level:
+        from reelcut.regions.objects.method import object_frames
+
+        return _on_one_core(object_frames(source))
     if method is None:
         return _on_one_core(default_regions(source, n_regions, float(detail), keep))
     from reelcut.regions.paper.method import published_regions
@@ -124,7 +132,7 @@ def _on_one_core(frames: Iterator[LabelledFrame]) -> Iterator[LabelledFrame]:
         yield frame
 
 
-def _check_options(n_regions: object, method: object, detail: object) -> None:
+def _check_options(level: object, n_regions: object, method: object, detail: object) -> None:
     check_detail(detail, "n_regions", n_regions)
     if not (
         isinstance(method, PaperRegions | None) or (isinstance(method, str) and method in SOLVERS)
@@ -132,6 +140,16 @@ def _check_options(n_regions: object, method: object, detail: object) -> None:
         raise ReelcutError(
             f"method must be None, a PaperRegions or one of {', '.join(SOLVERS)}, not {method!r}"
         )
+    if not (level is None or (isinstance(level, str) and level == "objects")):
+        raise ReelcutError(f'level must be "objects", or left out for regions, not {level!r}')
+    given = {
+        "n_regions": n_regions is not None,
+        "detail": detail != 1,
+        "method": method is not None,
+    }
+    for name, is_given in given.items():
+        if level and is_given:
+            raise ReelcutError(f'{name} is for regions; give it or level="objects", not both')
     if detail != 1 and method is not None:
         raise ReelcutError("detail is for the default method; the others have merge_threshold")
 
