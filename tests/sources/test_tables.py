@@ -283,6 +283,7 @@ def test_a_part_of_an_overlong_table_is_read(tmp_path, monkeypatch):
     ("text", "message"),
     [
         (HEADED + "1,2 kg,3\n", r"row 82, column 2 \('b'\) holds '2 kg'"),
+        ("a\nabout 1.5\n3\n2\n4\n", "row 2, column 1"),
         (HEADED + "1,inf,3\n", "row 82, column 2"),
         ("a,b,c\n" + "wait,wait,wait\n" * 2 + ROWS, "row 2, column 1"),
         ("a,b,c\n1,5,2,3\n" + ROWS, "line 2 has more than 3 cells"),

@@ -111,6 +111,7 @@ class TextTable:
                 return above[:-1]  # Units do not repeat, but a logger's mark for no reading does.
             wordy = n_words(cells) > max(words - (not cells[0]), 0)  # pandas' first is empty.
             heads = wordy and (is_label(cells[0]) or not n_values(cells))
+            heads &= not (above and self.width == 1 and re.search(r"\d\W\d", cells[0]))  # No unit.
             heads |= line == 1 and self._reads_as_values(cells)
             # Dashes under headings are units, and bare separators under a title are a blank line.
             last = above[-1].cells if above and above[-1].line == line - 1 else []
