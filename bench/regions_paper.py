@@ -1,49 +1,56 @@
 """Reproduce Ghafarianzadeh, Blaschko and Sibley (2014) on BMS-26: Table 1, and column sampling.
 
-The clips are scaled down for the method, and its labels are scaled up and scored at full size.
+Table 1's first row runs at full size, which takes most of an hour. Each clip's clusters are kept in
+.benchmarks/clusters, so that a second run only merges and scores them.
 """
 
 import tracemalloc
 from collections.abc import Callable, Iterator
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 
 from bench.data import Clip, region_clips, run, summarize
 from bench.measure import cpu_seconds, print_table
+from reelcut import iter_regions, segment_regions
 from reelcut.regions.options import MERGE_THRESHOLD, PaperRegions
-from reelcut.regions.paper.histogram_merge import merge_by_colour
-from reelcut.regions.paper.method import published_regions
-from reelcut.sources.opening import open_frames
+from reelcut.regions.paper import pixel_graph
+from reelcut.regions.paper.histogram_merge import LEVELS, colour_counts, merge_counts
 
 MEASURES = ["Overall error %", "Average error %", "Over-segmentation", "Objects"]
-# The paper's Table 1, by number of frames: its own rows, and the other dense methods'.
-PUBLISHED = {
-    10: {"Paper": (5.06, 22.31, 6.12, 22), "Sundaram and Keutzer": (6.97, 19.72, 7.15, 20)},
-    50: {"Paper": (7.63, 32.24, 14.9, 5), "Sundaram and Keutzer": (8.42, 28.76, 13.0, 5)},
-    200: {
-        "Paper": (13.24, 47.83, 5.3, 6),
-        "Sundaram and Keutzer": (15.46, 45.05, 5.86, 3),
-        "Grundmann et al.": (20.77, 40.37, 10.42, 0),
-    },
-}
-# Width and height by number of frames, at which the table takes a few minutes.
-SIZES = {10: (160, 120), 50: (96, 72), 200: (64, 48)}
+PUBLISHED = (5.06, 22.31, 6.12, 22)  # Table 1, on the first 10 frames.
+N_FRAMES = 10
+FULL = PaperRegions(radius=11, n_clusters=300)
+KEPT = Path(".benchmarks/clusters")
+THRESHOLDS = np.arange(2, 61, 2) / 100
+FEW = ("bms-cars1", "bms-marple2", "bms-marple4", "bms-marple7")
 TIMED_CLIPS = 3  # All are scaled to one size, so a few give the cost.
-COARSE_THRESHOLD = 0.45  # Gives the paper's over-segmentation on 10 frames.
+# Readings of "256 bins (16 bins for each channel)", from counts in 16 x 16 x 16 bins.
+HISTOGRAMS = {
+    "16 x 16 x 16": lambda cube: cube,
+    "16 + 16 + 16": lambda cube: np.hstack([cube.sum(axis) for axis in ((2, 3), (1, 3), (1, 2))]),
+    "8 x 8 x 4 = 256": lambda cube: cube.reshape(-1, 8, 2, 8, 2, 4, 4).sum((2, 4, 6)),
+}
 
 
 def main(data: Path) -> None:
     warm_up()
-    print_table(
-        'The regions paper\'s Table 1, and method="paper" (r = 5, 100 clusters, 30% sampled)',
-        ["Frames (clips)", "Method", *MEASURES],
-        (row for n_frames in SIZES for row in _table_one(data, n_frames)),
-    )
     clips = region_clips(data, "bms")
+    print_table(
+        "The paper's Table 1 on 10 frames at full size (r = 11, 300 clusters, 30% sampled)",
+        ["Method", "Histogram", "τ", *MEASURES],
+        _table_one(clips),
+    )
+    print_table(
+        f"The 300 clusters before any merge, on {', '.join(FEW)}",
+        ["Colours", "Columns", *MEASURES, "Achievable IoU"],
+        _variants([clip for clip in clips if clip.name in FEW]),
+    )
     shares = [PaperRegions(sampled=share) for share in (0.05, 0.1, 0.2, 0.3, 0.5)]
     _sampling_table(clips, 10, (64, 48), 30, [*shares, PaperRegions(solver="exact")])
     solvers = [PaperRegions(solver=solver) for solver in ("paper", "nystrom", "exact")]
@@ -53,8 +60,7 @@ def main(data: Path) -> None:
 def published_labels(
     frames: np.ndarray, n_regions: int | None, options: PaperRegions | None = None
 ) -> np.ndarray:
-    stream = published_regions(open_frames(frames), n_regions, options or PaperRegions())
-    return np.stack([frame.labels for frame in stream])
+    return np.stack(list(iter_regions(frames, n_regions=n_regions, method=options or "paper")))
 
 
 def warm_up() -> None:
@@ -69,24 +75,56 @@ def timed(call: Callable[[], Any]) -> tuple[Any, float]:
     return results[0], seconds
 
 
-def _table_one(data: Path, n_frames: int) -> Iterator[list[object]]:
-    clips, size = region_clips(data, "bms", n_frames), SIZES[n_frames]
-    heading = f"{n_frames} ({len(clips)})"
-    for name, row in PUBLISHED[n_frames].items():
-        yield [heading, f"{name}, as published", *(f"{value:g}" for value in row)]
-    scores = {MERGE_THRESHOLD: [], COARSE_THRESHOLD: []}
-    for clip in clips:
-        frames = _small_frames(clip, n_frames, size)
-        clusters = published_labels(frames, None, PaperRegions(merge_threshold=0))
-        for threshold, results in scores.items():
-            owners = merge_by_colour(clusters, frames, threshold=threshold)
-            results.append(_score(clip, owners[clusters]))
-    for threshold, results in scores.items():
-        yield [
-            heading,
-            f"Ours at {size[0]}x{size[1]}, τ = {threshold}",
-            *_cells(summarize(results)),
+def clusters_of(clip: Clip, colours: str = "Lab", sampled: float = FULL.sampled) -> np.ndarray:
+    """RGB is scaled to 0-100, as Lab's lightness is, so that the floor on sigma means the same."""
+    file = KEPT / f"{clip.name}-{colours}-{sampled}.npz"
+    if not file.exists():
+        convert = {"Lab": pixel_graph._lab, "RGB": lambda image: image * np.float32(100 / 255)}
+        with patch.object(pixel_graph, "_lab", convert[colours]):
+            found = segment_regions(clip.frames(N_FRAMES), method=replace(FULL, sampled=sampled))
+        KEPT.mkdir(parents=True, exist_ok=True)
+        np.savez_compressed(file, found.clusters.labels)
+    return np.load(file)["arr_0"]
+
+
+def _table_one(clips: list[Clip]) -> Iterator[list[object]]:
+    """For each histogram, the τ with the most objects and that with as many regions."""
+    yield ["As published", "", "", *(f"{value:g}" for value in PUBLISHED)]
+    clusters = [clusters_of(clip) for clip in clips]
+    unmerged = summarize([clip.score(own) for clip, own in zip(clips, clusters, strict=True)])
+    yield ["The clusters", "", "0", *_cells(unmerged)]
+    for number, (name, histogram) in enumerate(HISTOGRAMS.items()):
+        taus = [MERGE_THRESHOLD, *THRESHOLDS]
+        scores = [
+            _merged_scores(*pair, histogram, taus) for pair in zip(clips, clusters, strict=True)
         ]
+        default, *totals = zip(taus, map(summarize, zip(*scores, strict=True)), strict=True)
+        rows = {
+            "Most objects": max(totals[::-1], key=lambda pair: pair[1]["extracted_objects"]),
+            "The paper's over-segmentation": min(
+                totals, key=lambda pair: abs(pair[1]["over_segmentation"] - PUBLISHED[2])
+            ),
+        }
+        for aim, (tau, total) in (({} if number else {"The default": default}) | rows).items():
+            yield [aim, name, f"{tau:.2f}", *_cells(total)]
+
+
+def _merged_scores(
+    clip: Clip,
+    clusters: np.ndarray,
+    histogram: Callable[[np.ndarray], np.ndarray],
+    taus: list[float],
+) -> list[dict[str, float]]:
+    cube = colour_counts(clusters, clip.frames(N_FRAMES)).reshape(-1, *[LEVELS] * 3)
+    order = merge_counts(clusters, histogram(cube).reshape(len(cube), -1))
+    score = cache(lambda count: clip.score(map(order.owners(count).take, clusters)))
+    return [score(order.count(tau)) for tau in taus]
+
+
+def _variants(clips: list[Clip]) -> Iterator[list[object]]:
+    for colours, sampled in (("Lab", 0.3), ("RGB", 0.3), ("Lab", 0.5)):
+        total = summarize([clip.score(clusters_of(clip, colours, sampled)) for clip in clips])
+        yield [colours, f"{sampled:.0%}", *_cells(total), f"{total['achievable_iou']:.2f}"]
 
 
 def _sampling_table(

@@ -10,18 +10,18 @@ from scipy.sparse.linalg import eigsh
 
 from reelcut.regions.options import PaperRegions
 from reelcut.regions.paper.eigen import MAX_TOLERANCE, whitening
-from reelcut.regions.paper.embedding import MIN_DEGREE
-from reelcut.regions.paper.method import SEED, clip_flows, label_pixels, sample_columns
-from reelcut.regions.paper.pixel_graph import MIN_SCALE, SCALE_NEIGHBOUR
+from reelcut.regions.paper.kmeans import cluster_pixels
+from reelcut.regions.paper.method import SEED, flow_into
+from reelcut.regions.paper.pixel_graph import MIN_DEGREE, MIN_SCALE, SCALE_NEIGHBOUR
 from reelcut.regions.paper.plan import Plan
-from reelcut_kernels.regions.paper.products import MAX_EXPONENT
+from reelcut_kernels.regions.paper.links import MAX_EXPONENT
 
 
 def sparse_regions(frames: np.ndarray, n_regions: int) -> np.ndarray:
     """Labels (T, H, W), from the same columns, flow and k-means as `method="paper"`."""
     plan = Plan(len(frames), frames.shape[1:3], n_regions, PaperRegions())
     rng = np.random.default_rng(SEED)
-    chosen = sample_columns(plan, rng)
+    chosen = np.sort(rng.choice(plan.n_pixels, plan.n_columns, replace=False))
     columns = sampled_columns(frames, chosen, plan.options.radius)
     square = columns[chosen]
     scale = sparse.diags_array(np.maximum(square.sum(axis=1), MIN_DEGREE) ** -0.5)
@@ -33,7 +33,12 @@ def sparse_regions(frames: np.ndarray, n_regions: int) -> np.ndarray:
     degrees = extended @ (values * extended.sum(axis=0))
     extended /= np.sqrt(np.maximum(degrees, MIN_DEGREE))[:, None]
     extended = extended @ whitening(extended.T @ extended).astype(np.float32)
-    return label_pixels(extended, frames, plan, rng)
+    by_frame = extended.reshape(len(frames), -1, plan.rank)
+
+    def embedding(wanted):
+        return (rows[which] for rows, which in zip(by_frame, wanted, strict=True))
+
+    return cluster_pixels(embedding, *by_frame.shape[:2], n_regions, rng).reshape(frames.shape[:3])
 
 
 def sampled_columns(frames: np.ndarray, chosen: np.ndarray, radius: int) -> sparse.csr_array:
@@ -50,7 +55,7 @@ def sampled_columns(frames: np.ndarray, chosen: np.ndarray, radius: int) -> spar
 
     t, y, x = np.unravel_index(chosen, number.shape)
     pairs = [(padded[t, y + radius + 2 + dy, x + radius + 2 + dx], chosen) for dy, dx in disc]
-    flow = np.stack(clip_flows(frames)[1:])
+    flow = np.stack([flow_into(frames, number) for number in range(1, n_frames)])
     t, y, x = np.indices(flow.shape[:3])
     y = np.rint(y - flow[..., 1]).astype(int).clip(-2, height + 1) + radius + 2
     x = np.rint(x - flow[..., 0]).astype(int).clip(-2, width + 1) + radius + 2

@@ -11,6 +11,8 @@ from reelcut.errors import ReelcutError, check_count, import_extra
 from reelcut.images import PackedImage
 from reelcut.regions.measures import Measures
 from reelcut.regions.numbering import renumbered
+from reelcut.regions.options import PaperRegions
+from reelcut.regions.paper.histogram_merge import MergeOrder
 from reelcut.regions.table import RegionTable
 from reelcut.sources.timeline import Timeline
 from reelcut.text import counted
@@ -46,7 +48,7 @@ class Hierarchy(Protocol):
         """The hierarchy of the result in which id `i` is renamed `owners[i]`."""
 
 
-Keep = Callable[[Hierarchy], None]
+Keep = Callable[[Hierarchy | MergeOrder], None]
 """A method calls it before its stream of frames ends."""
 
 
@@ -64,13 +66,18 @@ class Regions:
     """With "objects", id 0 is the background."""
     measures: tuple[Measures, ...] = ()
     """For each frame, what the table is made from."""
-    hierarchy: Hierarchy | None = None
+    hierarchy: Hierarchy | MergeOrder | None = None
+    clusters: "Regions | None" = None
+    """With a published method, the k-means clusters before any were merged."""
 
     def cut(self, n_regions: int) -> "Regions":
         """A coarser result, with no new decoding or flow. Its regions are unions of these.
 
-        The count means what `n_regions` does in `segment_regions`.
+        The count means what `n_regions` does in `segment_regions`. A published method starts
+        again from its `clusters`, so it can give any count up to theirs.
         """
+        if self.clusters is not None:
+            return self.clusters.cut(n_regions)
         check_count("n_regions", n_regions)
         if self.level:
             raise ReelcutError("objects have no coarser count; leave out level to cut regions")
@@ -87,13 +94,22 @@ class Regions:
         labels = np.empty_like(self.labels)
         for fine, coarse in zip(self.labels, labels, strict=True):  # `take` widens its indices.
             owners.take(fine, out=coarse, mode="clip")
+        kept = self.hierarchy
         return replace(
             self,
             labels=labels,
             n_regions=int(owners.max()) + 1,
             measures=tuple(measures.merged(owners) for measures in self.measures),
-            hierarchy=self.hierarchy.merged(owners),
+            hierarchy=None if isinstance(kept, MergeOrder) else kept.merged(owners),
+            clusters=self if isinstance(kept, MergeOrder) else None,
         )
+
+    def merge(self, threshold: float) -> "Regions":
+        """A published method's result at another `merge_threshold`, without solving again."""
+        order = (self.clusters or self).hierarchy
+        if not isinstance(order, MergeOrder):
+            raise ReelcutError("a threshold is for the published methods; use cut for a count")
+        return self.cut(order.count(PaperRegions(merge_threshold=threshold).merge_threshold))
 
     def to_pandas(self) -> Any:
         """A `DataFrame` with a row for each region, as `save_regions(table=...)` writes."""

@@ -15,6 +15,7 @@ from reelcut.regions.default.frames import scaled_to_area
 from reelcut.regions.default.method import default_regions
 from reelcut.regions.measures import Measures, measure
 from reelcut.regions.options import SOLVERS, PaperRegions, Solver
+from reelcut.regions.paper.histogram_merge import MergeOrder
 from reelcut.regions.result import Hierarchy, Keep, LabelledFrame, Level, Regions
 from reelcut.sources.frames import FrameSource
 from reelcut.sources.opening import ReadOptions, Source, open_frames
@@ -56,7 +57,7 @@ def segment_regions(
     _check_room(opened, opened.expected_frames or 1, room)
     previews: dict[int, Image] = {}
     measures: list[Measures] = []
-    kept: list[Hierarchy] = []
+    kept: list[Hierarchy | MergeOrder] = []
     frames = stream_regions(
         opened, level=level, n_regions=n_regions, method=method, detail=detail, keep=kept.append
     )
@@ -76,7 +77,12 @@ def segment_regions(
 
     labels: NDArray[Any] = np.fromiter(each_frame(), np.dtype((np.int32, opened.size)))
     count = 1 + max(int(frame.shapes.ids[-1]) for frame in measures)
-    return Regions(labels, opened.timeline, count, previews, level, tuple(measures), *kept)
+    found = Regions(
+        labels, opened.timeline, count, previews, level, tuple(measures), next(iter(kept), None)
+    )
+    if method is None:
+        return found
+    return found.cut(n_regions) if n_regions else found.merge(_paper(method).merge_threshold)
 
 
 def iter_regions(
@@ -118,8 +124,11 @@ def stream_regions(
         return _on_one_core(default_regions(source, n_regions, float(detail), keep))
     from reelcut.regions.paper.method import published_regions
 
-    options = method if isinstance(method, PaperRegions) else PaperRegions(solver=method)
-    return published_regions(source, n_regions, options, keep)
+    return _on_one_core(published_regions(source, n_regions, _paper(method), keep))
+
+
+def _paper(method: Solver | PaperRegions) -> PaperRegions:
+    return method if isinstance(method, PaperRegions) else PaperRegions(solver=method)
 
 
 def _on_one_core(frames: Iterator[LabelledFrame]) -> Iterator[LabelledFrame]:

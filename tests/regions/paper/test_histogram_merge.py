@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reelcut.regions.paper.histogram_merge import merge_by_colour
+from reelcut.regions.paper.histogram_merge import merge_order
 from tests.oracles import spectral as dense
 
 
@@ -16,7 +16,8 @@ def test_merging_matches_the_slow_version(seed, threshold, at_least):
     images = (
         rng.integers(0, 20, (12, 3))[labels] + rng.integers(0, 30, (*labels.shape, 3))
     ).astype(np.uint8)
-    owners = merge_by_colour(labels, images, threshold=threshold, at_least=at_least)
+    order = merge_order(labels, images)
+    owners = order.owners(max(order.count(threshold), at_least))
     assert dense.same_partition(
         owners[labels], dense.merge_by_colour(labels, images, threshold, at_least)
     )
@@ -25,4 +26,5 @@ def test_merging_matches_the_slow_version(seed, threshold, at_least):
 def test_like_colours_that_do_not_touch_stay_apart():
     labels = np.array([[[0, 1, 2, 3]]], np.int32)
     images = np.array([0, 200, 0, 0], np.uint8)[labels, None].repeat(3, axis=-1)
-    assert merge_by_colour(labels, images, threshold=0.1).tolist() == [0, 1, 2, 2]
+    order = merge_order(labels, images)
+    assert order.owners(order.count(0.1)).tolist() == [0, 1, 2, 2]

@@ -7,13 +7,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.cluster import KMeans
+from tqdm import tqdm
 
 import reelcut
+from reelcut import progress
 from reelcut.errors import ReelcutError
 from reelcut.regions.options import SOLVERS, PaperRegions
 from reelcut.regions.paper import method as published
 from reelcut.regions.paper.plan import OVERHEAD, Plan
 from reelcut.sources.opening import open_frames
+from tests.export.results import no_room
 from tests.oracles import spectral as dense
 
 GIGABYTE = 10**9
@@ -54,9 +57,10 @@ def test_a_moving_square_is_found(scene, solver):
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_each_whole_method_matches_its_dense_version(scene, solver):
     frames = scene[0] // 8 + 100  # Faint edges keep every row of the embedding above noise.
-    matrix = dense.affinity(frames, published.clip_flows(frames), 5)
+    matrix = dense.affinity(frames, [published.flow_into(frames, t) for t in range(3)], 5)
     plan = Plan(3, frames.shape[1:3], 3, PaperRegions())
-    chosen = published.sample_columns(plan, np.random.default_rng(published.SEED))
+    rng = np.random.default_rng(published.SEED)
+    chosen = np.sort(rng.choice(plan.n_pixels, plan.n_columns, replace=False))
     rows = {
         "paper": lambda: dense.column_embedding(matrix, chosen, 3),
         "exact": lambda: dense.exact_embedding(matrix, 3),
@@ -73,6 +77,58 @@ def test_extra_clusters_merge_down_to_the_count_or_the_threshold(scene):
     assert dense.same_partition(segment(scene[0], 3, n_clusters=8), scene[1])
     assert dense.same_partition(segment(scene[0], n_clusters=8, merge_threshold=0.5), scene[1])
     assert segment(scene[0], merge_threshold=0).max() == 99
+
+
+def test_other_thresholds_and_counts_come_from_the_kept_clusters(scene):
+    regions = reelcut.segment_regions(scene[0], method=PaperRegions(n_clusters=20))
+    np.testing.assert_array_equal(regions.labels, segment(scene[0], n_clusters=20))
+    clusters = segment(scene[0], n_clusters=20, merge_threshold=0)
+    np.testing.assert_array_equal(regions.clusters.labels, clusters)
+    for threshold in (0, 0.05, 0.5, 2):
+        expected = segment(scene[0], n_clusters=20, merge_threshold=threshold)
+        np.testing.assert_array_equal(regions.cut(2).merge(threshold).labels, expected)
+    np.testing.assert_array_equal(regions.cut(19).labels, segment(scene[0], 19, n_clusters=20))
+    with pytest.raises(ReelcutError, match="0 or more"):
+        regions.merge(-1)
+
+
+def test_a_scratch_file_changes_nothing_and_is_not_left(scene, tmp_path, monkeypatch):
+    expected = segment(scene[0], 12)
+    monkeypatch.setattr("reelcut.regions.paper.scratch.ROOM", 20_000)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    np.testing.assert_array_equal(segment(scene[0], 12), expected)
+    with pytest.raises(ReelcutError, match="scratch file"), no_room():
+        segment(scene[0], 12)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_papers_own_size_fits_its_memory_if_the_disk_has_room(monkeypatch):
+    source, options = open_frames(blank(100, 480, 640)), PaperRegions(radius=11, n_clusters=300)
+    monkeypatch.setattr(published, "free_memory_bytes", lambda: 2.1 * GIGABYTE)
+    monkeypatch.setattr(published, "free_scratch_bytes", lambda: 30 * GIGABYTE)
+    published.published_regions(source, None, options)
+    monkeypatch.setattr(published, "free_scratch_bytes", lambda: 5 * GIGABYTE)
+    with pytest.raises(ReelcutError, match=r"GB of disk .* 5.0 GB is free.* at most \d+ frames"):
+        published.published_regions(source, None, options)
+
+
+def test_nystrom_is_refused_by_its_time():
+    with pytest.raises(ReelcutError, match=r"minutes for its 12,000 columns.* sampled=0\.\d"):
+        segment(blank(4, 100, 100), solver="nystrom")
+
+
+def test_progress_goes_through_the_stages_to_its_end(scene, monkeypatch):
+    seen = {}
+
+    def update(bar, step):
+        seen[bar.desc.removesuffix(": ")] = bar.n = bar.n + step
+
+    monkeypatch.setattr(tqdm, "update", update)
+    usual = progress.SHOWN.set(True)
+    segment(scene[0], 3)
+    progress.SHOWN.reset(usual)
+    assert list(seen) == ["links", "eigenvectors", "extension", "k-means", "labels"]
+    assert seen["labels"] == pytest.approx(100, abs=0.2)
 
 
 def test_a_flat_clip_is_one_region():
@@ -151,7 +207,9 @@ def test_a_refusal_comes_before_reading_and_its_advice_fits():
         source = open_frames(blank(n_frames, 300, 400))
         return published.published_regions(source, n_regions, PaperRegions(**options))
 
-    with pytest.raises(ReelcutError, match=r"10 frames of 400x300\), and 1.0 GB is free") as error:
+    with pytest.raises(
+        ReelcutError, match=r"10 frames of 400x300.* memory, and 1.0 GB is free"
+    ) as error:
         start(solver="exact")
     advice = str(error.value)
     start(int(re.search(r"at most (\d+) frames", advice)[1]), solver="exact")
@@ -162,8 +220,8 @@ def test_a_refusal_comes_before_reading_and_its_advice_fits():
         start(1, solver="nystrom", n_regions=5)
     start(1, n_regions=5)
     with pytest.raises(ReelcutError, match="sampled=") as error:
-        start()
-    start(sampled=float(re.search(r"sampled=([\d.]+)", str(error.value))[1]))
+        start(30)
+    start(30, sampled=float(re.search(r"sampled=([\d.]+)", str(error.value))[1]))
 
 
 @pytest.mark.usefixtures("one_gigabyte")
@@ -180,6 +238,7 @@ def test_an_endless_stream_is_refused_early():
         ((6, 80, 100), 60, {}),
         ((6, 80, 100), 2, {"sampled": 0.1}),
         ((4, 50, 60), 40, {"solver": "exact"}),
+        ((4, 120, 150), 20, {"radius": 8}),
         ((2, 30, 40), 10, {"solver": "nystrom"}),
     ],
 )
