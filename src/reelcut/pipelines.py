@@ -15,6 +15,7 @@ from reelcut.export.regions.stream import Numbered, Sink, Stream
 from reelcut.export.regions.tables import table_writer, tracks_writer
 from reelcut.export.regions.volumes import check_room, is_folder, volume_writer
 from reelcut.regions.options import PaperRegions, Solver
+from reelcut.regions.result import Level
 from reelcut.regions.segment import stream_regions
 from reelcut.sources.opening import ReadOptions, Source, open_frames
 from reelcut.sources.timeline import Timeline
@@ -41,6 +42,7 @@ class SavedRegions:
 
     n_frames: int
     n_regions: int
+    """How many ids there are. With objects, the background is one of them."""
     timeline: Timeline
 
 
@@ -54,6 +56,7 @@ def save_regions(
     report: StrPath | None = None,
     force: bool = False,
     record: Record | None = None,
+    level: Level = None,
     n_regions: int | None = None,
     method: Solver | PaperRegions | None = None,
     detail: float = 1.0,
@@ -72,13 +75,13 @@ def save_regions(
     _check_paths(paths, folder_kind, opened.path, force)
     if labels is not None:
         check_room(labels, opened.expected_frames or 1, opened.size)
-    frames = stream_regions(opened, n_regions=n_regions, method=method, detail=detail)
+    frames = stream_regions(opened, level=level, n_regions=n_regions, method=method, detail=detail)
     stream = Stream(
         size=opened.size,
         rate=opened.rate,
         expected_frames=opened.expected_frames,
         corner=(opened.selection.crop or (0, 0))[:2],
-        has_background=False,
+        has_background=level == "objects",
         timeline=lambda: opened.timeline,
     )
     with together(), one_core(), ExitStack() as stack:

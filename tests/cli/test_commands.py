@@ -1,6 +1,7 @@
 import json
 
 import click
+import cv2
 import numpy as np
 import pytest
 import tifffile
@@ -64,6 +65,26 @@ def test_regions_writes_what_the_library_returns(tmp_path):
     expected = segment_regions("clip.mp4", n_regions=12, end=0.4).labels
     np.testing.assert_array_equal(tifffile.imread("labels.tif"), expected)
     assert len((tmp_path / "t.csv").read_text().splitlines()) == 13
+
+
+def test_objects_go_to_every_output_without_their_background(tmp_path):
+    rng = np.random.default_rng(0)
+    frames = np.array([cv2.blur(rng.integers(60, 200, (96, 128, 3), np.uint8), (3, 3))] * 20)
+    coat = cv2.blur(rng.integers(0, 120, (24, 24, 3), np.uint8), (3, 3)) + np.uint8([130, 0, 0])
+    for t, frame in enumerate(frames):
+        frame[40:64, 20 + 3 * t : 44 + 3 * t] = coat
+    np.save("walk.npy", frames)
+    outputs = "-o l.json --tracks k.csv --table t.csv --overlay o.mp4 --report r.html"
+    assert (
+        "1 object in 20"
+        in call("regions", "walk.npy", "--level", "objects", *outputs.split()).output
+    )
+    tracks, table = (np.genfromtxt(name, delimiter=",", names=True) for name in ("k.csv", "t.csv"))
+    assert (tracks["frame"].tolist(), set(tracks["id"])) == (list(range(20)), {1})
+    assert tracks["centroid_x"] == pytest.approx(31.5 + 3 * np.arange(20), abs=2)
+    assert table["own_speed"] == pytest.approx([0, 3], abs=0.5)
+    masks = json.loads((tmp_path / "l.json").read_text())["annotations"]
+    assert [mask["area"] for mask in masks] == tracks["area"].tolist()
 
 
 def test_a_crop_has_its_own_labels_and_the_source_s_coordinates():

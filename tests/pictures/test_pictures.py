@@ -56,3 +56,16 @@ def test_any_regions_can_be_drawn(count, height, width):
     sheet = decoded(regions_png(list(images), list(labels)))
     assert max(sheet.shape) < 1000
     np.testing.assert_allclose(sheet[0, 0], PALETTE[0] * 0.35, atol=1)
+
+
+def test_objects_are_tinted_and_tagged_and_their_background_is_not():
+    image, labels = np.full((120, 160, 3), 90, np.uint8), np.zeros((120, 160), np.int32)
+    labels[60:80, 70:90] = 17
+    drawn = overlay(image, labels, has_background=True)
+    changed = (drawn != image).any(axis=-1)
+    assert changed[60:80, 70:90].all()
+    changed[40:82, 50:92] = False
+    assert not changed.any()
+    tag = drawn[40:59].reshape(-1, 3)
+    assert (tag == PALETTE[17]).all(axis=1).any()
+    assert tag.max(axis=1).min() < 60  # The digits are black.

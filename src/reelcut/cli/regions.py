@@ -1,7 +1,7 @@
 """`reelcut regions`."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import click
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class RegionsJob(Job):
+    level: Literal["objects"] | None
     n_regions: int | None
     method: PaperRegions | None
 
@@ -36,12 +37,14 @@ class RegionsJob(Job):
             report=paths.get("report"),
             force=task.force,
             record=task.record(),
+            level=self.level,
             n_regions=self.n_regions,
             method=self.method,
             detail=self.detail,
             **self.reading,
         )
-        summary = f"{counted(saved.n_regions, 'region')} in {counted(saved.n_frames, 'frame')}"
+        found = counted(saved.n_regions - bool(self.level), "object" if self.level else "region")
+        summary = f"{found} in {counted(saved.n_frames, 'frame')}"
         hint = (
             "" if paths else "Nothing was saved; see -o, --overlay, --table, --tracks and --report."
         )
@@ -49,6 +52,9 @@ class RegionsJob(Job):
 
 
 @click.command(epilog=BATCH_HELP)
+@click.option(
+    "--level", type=click.Choice(["objects"]), help="Find the moving objects; 0 is the background."
+)
 @click.option("-n", "--n-regions", type=int, help="This many at a time. [default: automatic]")
 @click.option(
     "-o",
@@ -74,6 +80,7 @@ class RegionsJob(Job):
 def regions(
     batch: Batch,
     reading: "ReadOptions",
+    level: Literal["objects"] | None,
     n_regions: int | None,
     detail: float,
     method: Solver | None,
@@ -84,11 +91,12 @@ def regions(
     report: str | None,
     **paper: float | None,
 ) -> int:
-    """Give every pixel of a video a region that lasts through time."""
+    """Give every pixel of a video a region that lasts through time, or find the moving objects."""
     settings = paper_settings(method, paper)
     job = RegionsJob(
         reading=reading,
         detail=detail,
+        level=level,
         n_regions=n_regions,
         method=method and PaperRegions(solver=method, **settings),
     )

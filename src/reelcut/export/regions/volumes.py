@@ -46,7 +46,14 @@ def save_labels(
         folder=is_folder(path),
     ) as draft:
         check_room(path, n_frames, (height, width))
-        stream = Stream((height, width), timeline.rate, n_frames, (0, 0), False, lambda: timeline)
+        stream = Stream(
+            size=(height, width),
+            rate=timeline.rate,
+            expected_frames=n_frames,
+            corner=(0, 0),
+            has_background=regions.level == "objects",
+            timeline=lambda: timeline,
+        )
         with _label_writer(draft, stream) as add:
             for frame in regions.labels:
                 add(frame)
