@@ -5,21 +5,40 @@ from hypothesis import strategies as st
 
 from reelcut import segment_events
 from reelcut.sources.opening import open_source
-from reelcut_kernels.sources.gaps import bridge_gaps
-from tests.oracles import gaps as oracle
 
 STEPS = np.repeat([[0, 5, 1], [6, 0, -4], [0, -5, 3]], 400, axis=0)
 NOISY = STEPS + np.random.default_rng(0).normal(size=STEPS.shape)
 
 
-@given(st.integers(0, 999), st.sampled_from([0, 0.1, 3]), st.sampled_from([1, 7, 30]))
-def test_the_kernel_agrees_with_the_obvious_version(seed, drift, run):
+def bridged(values, where):
+    values = np.array(values, float)
+    values[where] = np.nan
+    return open_source(values).values
+
+
+@given(st.integers(0, 999), st.sampled_from([1e-200, 1, 1e200]), st.sampled_from([1, 7, 30, 70]))
+def test_known_values_stay_and_gaps_get_values_like_them(seed, unit, run):
     rng = np.random.default_rng(seed)
-    column = rng.normal(size=210) + drift * np.arange(210) + rng.normal(0, 4, 5).repeat(42)
-    missing = (rng.random(210 // run) < 0.4).repeat(run)
+    values = unit * (rng.normal(size=(210, 3)) + rng.normal(0, 4, (5, 3)).repeat(42, axis=0))
+    missing = (rng.random((210 // run, 3)) < 0.4).repeat(run, axis=0)
     missing[rng.integers(210)] = False
-    column[missing] = np.nan
-    np.testing.assert_allclose(bridge_gaps(column), oracle.bridge_gaps(column), atol=1e-9)
+    filled = bridged(values, missing)
+    np.testing.assert_array_equal(filled[~missing], values[~missing])
+    assert np.abs(filled).max() < 5 * np.abs(values).max()
+
+
+@pytest.mark.parametrize("where", [np.s_[:200], np.s_[300:320], np.s_[300:500], np.s_[700:]])
+def test_drift_and_rhythm_carry_on(where):
+    rows = np.arange(900)
+    noise = np.random.default_rng(0).normal(0, 0.05, 900)
+    for clean in (rows / 100, np.sin(rows * np.pi / 20)):
+        assert np.abs(bridged(clean + noise, where)[:, 0] - clean).max() < 0.4
+
+
+@pytest.mark.parametrize("where", [np.s_[300:500], np.s_[300:500, 0], np.s_[5::9, 1]])
+def test_correlated_columns_stay_so(where):
+    noise = np.random.default_rng(0).normal(size=(900, 3))
+    assert np.ptp(bridged(noise[:, :1] + noise[:, 1:] / 100, where), axis=1).max() < 0.1
 
 
 @pytest.mark.parametrize(

@@ -268,7 +268,7 @@ def test_deeplabcut_points_that_are_unsure_are_gaps(tmp_path):
     table.iloc[7, :3] = 900, 900, 0.1
     for source in (open_source(table), load(tmp_path, table.to_csv())):
         assert source.timeline.columns == ("snout x", "snout y", "paw x", "paw y")
-        assert (source.timeline.n_missing, source.values.max()) == (2, 6)
+        assert (source.timeline.n_missing, source.values.max().round()) == (2, 6)
 
 
 def test_a_part_of_an_overlong_table_is_read(tmp_path, monkeypatch):

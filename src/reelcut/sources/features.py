@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from reelcut.arrays import Doubles
 from reelcut.errors import ReelcutError
+from reelcut.sources.gaps import bridge_gaps
 from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Timeline
 
@@ -58,11 +59,8 @@ def feature_source(
     if n_missing == values.size:
         raise ReelcutError(f"{name} has no values: all are missing")
     if n_missing:
-        from reelcut_kernels.sources.gaps import bridge_gaps
-
         values = np.array(values, np.float32 if values.itemsize <= 4 else np.float64, order="F")
-        for column in np.flatnonzero(np.isnan(values).any(axis=0)):
-            values[:, column] = bridge_gaps(values[:, column].astype(np.float64))
+        bridge_gaps(values)
     timeline = Timeline(
         n_frames=len(values),
         path=path and path.absolute(),
