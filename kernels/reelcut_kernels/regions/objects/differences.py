@@ -23,8 +23,8 @@ def _insert(values: Singles, count: int, value: np.float32) -> None:
 def medians(images: Bytes, covered: Bytes, middle: Bytes, spread: Singles) -> None:
     """Each pixel's median over the `images` (n, h, w, 3) in which it is not `covered` (n, h, w).
 
-    `spread` gets half the range between the quartiles, averaged over the channels. A pixel that
-    is always covered gets 0 in both.
+    `spread` gets half the shortest range that holds half the values, averaged over the channels.
+    A pixel that is always covered gets 0 in both.
     """
     values = np.empty(len(images), np.float32)
     for y, x in np.ndindex(spread.shape):
@@ -36,23 +36,26 @@ def medians(images: Bytes, covered: Bytes, middle: Bytes, spread: Singles) -> No
                     _insert(values, count, np.float32(images[number, y, x, k]))
                     count += 1
             middle[y, x, k] = values[count // 2]
-            spread[y, x] += (values[3 * count // 4] - values[count // 4]) / 6
+            shortest = np.float32(255 if count else 0)
+            for low in range(count - count // 2):
+                shortest = min(shortest, values[low + count // 2] - values[low])
+            spread[y, x] += shortest / 6
 
 
 @kernel(fastmath=True)
 def compare(
     image: Bytes, scene: Bytes, exposure: np.float32, noise: Singles, maps: Singles
 ) -> None:
-    """Fill `maps` (4, h, w) with how `image` differs from `scene` times `exposure`.
+    """Fill `maps` (3, h, w) with how `image` differs from `scene` times `exposure`.
 
-    They are the change, from 0 to 1; the change that no dimming explains, in noises; the ratio of
-    brightness; and the scene's brightness, in noises.
+    They are the change, from 0 to 1; the ratio of brightness; and the scene's brightness, in
+    units of `noise`.
     """
     seen, known, noises = image.ravel(), scene.ravel(), noise.ravel()
     out, third = maps.reshape(len(maps), -1), np.float32(1 / 3)
     for pixel in range(len(noises)):
         product = square = DARK
-        change = light = tint = np.float32(0)
+        change = light = np.float32(0)
         for k in range(3):
             now, then = np.float32(seen[3 * pixel + k]), exposure * np.float32(known[3 * pixel + k])
             product += now * then
@@ -60,9 +63,6 @@ def compare(
             change += abs(now - then)
             light += then
         ratio, unit = product / square, third / noises[pixel]
-        for k in range(3):
-            now, then = np.float32(seen[3 * pixel + k]), exposure * np.float32(known[3 * pixel + k])
-            tint += abs(now - ratio * then)
         share = (change * unit - UNCHANGED) / (CHANGED - UNCHANGED)
         out[0, pixel] = min(max(share, np.float32(0)), np.float32(1))
-        out[1, pixel], out[2, pixel], out[3, pixel] = 2 * tint * unit, ratio, light * unit
+        out[1, pixel], out[2, pixel] = ratio, light * unit

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar, cast
 import cv2
 import numpy as np
 
-from reelcut.arrays import Bytes, Image, Mask, Singles
+from reelcut.arrays import Bytes, Image, Indices, Mask, Singles
 from reelcut.regions.default.cells import Cells
 from reelcut.regions.default.sums import sum_by
 from reelcut.regions.objects.cues import Terms, shortest_paths
@@ -15,6 +15,8 @@ from reelcut_kernels.regions.objects import differences
 
 Shift = tuple[float, float]
 
+# The backdrop is made from this many frames, this far apart: about the last five seconds.
+N_SAMPLES, SAMPLE_STEP = 15, 8
 # A median of fewer samples could be a passer-by that the mask missed.
 FEWEST_SAMPLES = 3
 # Shade that varies by less than this log ratio from cell to cell has no outline.
@@ -60,17 +62,30 @@ class Backdrop:
     def __init__(
         self, samples: Sequence[Sample], earlier: "Backdrop | None", settings: Settings
     ) -> None:
-        """What the samples do not show comes from `earlier`, or else from the pixels around."""
+        """What the samples do not show comes from `earlier`, or else from the pixels around.
+
+        A pixel that stays covered for too long takes on whatever covers it.
+        """
         images = np.stack([_shifted(image, -x, -y) for image, _, (x, y) in samples])
         masks = (_shifted(mask.view(np.uint8), -x, -y) for _, mask, (x, y) in samples)
         covered = np.array([cv2.dilate(mask, SQUARE, iterations=2) for mask in masks], np.uint8)
+        if earlier:
+            images = np.concatenate([earlier._images, images])[-N_SAMPLES:]
+            covered = np.concatenate([earlier._covered, covered])[-N_SAMPLES:]
+        self._images: Bytes = images
+        self._covered: Bytes = covered
+        unseen = (covered == 0).sum(axis=0) < FEWEST_SAMPLES
+        waited = (
+            earlier._patience - len(samples) * SAMPLE_STEP if earlier else settings.longest_guess
+        )
+        self._patience: Indices = np.where(unseen, waited, settings.longest_rest)
+        covered[:, self._patience <= 0], unseen = 0, unseen & (self._patience > 0)
         self._image: Image = np.empty_like(images[0])
         self._spread: Singles = np.empty(covered.shape[1:], np.float32)
         differences.medians(images, covered, self._image, self._spread)
-        unseen = (covered == 0).sum(axis=0) < FEWEST_SAMPLES
         if earlier:
             self._image[unseen] = earlier._image[unseen]
-            self._spread = np.where(unseen, earlier._spread, (self._spread + earlier._spread) / 2)
+            self._spread[unseen] = earlier._spread[unseen]
         else:
             self._image[:] = cv2.inpaint(self._image, unseen.view(np.uint8), 1, cv2.INPAINT_TELEA)
         edges = cv2.morphologyEx(self._image, cv2.MORPH_GRADIENT, SQUARE).mean(axis=2)
@@ -81,13 +96,13 @@ class Backdrop:
     def change(self, image: Image, cells: Cells, shift: Shift) -> Terms:
         """Compare a frame with the backdrop, at the frame's exposure. O(pixels).
 
-        A shadow dims the backdrop, so it changes pixels but brings no tint, detail or outline.
+        A shadow dims the backdrop, so it changes pixels but brings little detail or outline.
         """
         scene, noise = _shifted(self._image, *shift), _shifted(self._noise, *shift)
         exposure = np.median((image[::8, ::8, 1] + 1.0) / (scene[::8, ::8, 1] + 1.0))
-        maps = np.empty((4, *noise.shape), np.float32)
+        maps = np.empty((3, *noise.shape), np.float32)
         differences.compare(image, scene, np.float32(exposure), noise, maps)
-        change, tint, ratio, light = maps
+        change, ratio, light = maps
         detail = abs(ratio - cv2.blur(ratio, (5, 5))) * light
 
         def mean(values: Singles) -> Singles:
@@ -97,9 +112,8 @@ class Backdrop:
         steps = np.sqrt(cells.borders.squared_distances(shade[:, None])) - SOFT_STEP
         outlined, _ = shortest_paths(cells.borders, steps.clip(0), np.where(changed < 0.2, 0, 1))
         return {
+            "changed_now": changed,
             "dark": np.maximum(-shade, 0),
-            "changed": changed,
-            "tint": np.log1p(mean(tint)),
             "detail": np.log1p(mean(detail)),
             "outlined": outlined,
         }

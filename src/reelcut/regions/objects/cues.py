@@ -44,6 +44,8 @@ class Clue(NamedTuple):
     """To the frame before. None on the first frame of a shot."""
     shear: Singles
     """The jump in velocity across each border, against the noise and the speed there."""
+    steps: Singles
+    """The jump in colour across each border, beyond what shading explains."""
     noise: float
     """The speed that says nothing, in pixels a frame."""
     terms: Terms
@@ -62,32 +64,35 @@ def clue_of(frame: CellFrame, earlier: CellFrame | None, settings: Settings) -> 
         likeness = np.exp(-np.minimum(distances, 30))
         return Bond(np.asarray(pixels * (likeness + settings.weakest_bond), np.float32))
 
-    steps = (gaps + borders.sums.contrast / borders.sums.length) / 2
-    distances = steps / settings.bond_colour + shear / settings.bond_shear
+    contrast = (gaps + borders.sums.contrast / borders.sums.length) / 2
+    distances = contrast / settings.bond_colour + shear / settings.bond_shear
     bonds = Edges(borders.firsts, borders.seconds, bond(borders.sums.length, distances))
-    terms, links = _motion_terms(frame, gaps, speeds, noise, settings), None
+    steps = np.maximum(gaps - settings.plain_step, 0)
+    terms, links = _motion_terms(frame, steps, speeds, noise, settings), None
     terms |= dict.fromkeys(["own_fit", "unexplained"], 0 * speeds)
     if frame.links and earlier:
         now, then, (pixels,) = frame.links
         changes = lengths(cells.colours.take(now, 0) - earlier.cells.colours.take(then, 0))
         links = Edges(now, then, bond(pixels, changes / settings.bond_colour))
         terms |= _pixel_terms(frame, earlier)
-    return Clue(frame, bonds, links, shear, noise, terms)
+    return Clue(frame, bonds, links, shear, steps, noise, terms)
 
 
 def _motion_terms(
-    frame: CellFrame, gaps: Singles, speeds: Singles, noise: float, settings: Settings
+    frame: CellFrame, steps: Singles, speeds: Singles, noise: float, settings: Settings
 ) -> Terms:
     cells, velocity, camera = frame.cells, frame.motion.velocity, frame.motion.camera
     clear = CLEAR * noise
     speed = np.sqrt(np.minimum(speeds / max(_quantile(speeds, TOP), clear), 1))
-    steps, starts = np.maximum(gaps - settings.plain_step, 0), np.where(on_rim(cells), 0, np.inf)
-    depths, _ = shortest_paths(cells.borders, steps, starts)
+    depths, _ = shortest_paths(cells.borders, steps, np.where(on_rim(cells), 0, np.inf))
     enclosed = np.minimum(depths / (_quantile(depths, TOP) + settings.plain_step), 1)
     pan, seen, floor = lengths(camera), lengths(camera + velocity), clear + CLEAR * settings.slow
     cosines = np.einsum("ij,ij->i", velocity, camera) / ((pan + noise) * (speeds + noise))
+    across, down = velocity.T / (speeds + noise + settings.slow)
     return {
-        "speed": speed,
+        "across": across,
+        "down": down,
+        "speed_now": speed,
         "moving": speeds**2 / (speeds**2 + clear**2),
         "salient": speed * np.sqrt(enclosed),
         "followed": np.maximum(np.log((pan + floor) / (seen + floor)), 0),

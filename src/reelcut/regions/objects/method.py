@@ -5,15 +5,19 @@ from functools import partial
 from itertools import count
 from typing import Any
 
+import cv2
 import numpy as np
 
-from reelcut.arrays import Size
+from reelcut.arrays import Size, Unsigned
 from reelcut.regions.default.borders import enlarged, pixel_regions
 from reelcut.regions.default.frames import CellFrame, cell_frames
 from reelcut.regions.objects.settings import DEFAULTS, Settings
 from reelcut.regions.objects.windows import parted_frames
 from reelcut.regions.result import LabelledFrame
 from reelcut.sources.frames import FrameSource
+
+# Blurred by this many pixels, a mask is just over this level along a straight border.
+ROUNDING, LEVEL = 1.5, 0.6
 
 
 def object_frames(source: FrameSource, settings: Settings = DEFAULTS) -> Iterator[LabelledFrame]:
@@ -37,9 +41,22 @@ def label_objects(
                 track.contacts.clear()
         ids = np.array([0, *(track.number for track in wholes)], np.uint32)[owners]
         if ids.any():
-            labels = enlarged(pixel_regions(image, guide, cells.labels, ids), size).view(np.int32)
+            pixels = _rounded(pixel_regions(image, guide, cells.labels, ids))
+            labels = enlarged(pixels, size).view(np.int32)
         else:
             labels = np.zeros(size, np.int32)
         both = np.hstack([motion.flow, motion.velocity])
         by_pixel: Callable[[], Any] = partial(both.take, cells.labels, axis=0)
         yield LabelledFrame(labels, time, duration, image, guide, by_pixel)
+
+
+def _rounded(labels: Unsigned) -> Unsigned:
+    """Trim the spurs and corners that cells leave, but never a whole object."""
+    mask = (labels > 0) * np.uint8(255)
+    places = np.flatnonzero(mask)
+    ids, kept = (
+        labels.take(places),
+        cv2.GaussianBlur(mask, (0, 0), ROUNDING).take(places) > 255 * LEVEL,
+    )
+    labels.put(places[~kept & np.isin(ids, ids[kept], kind="table")], 0)
+    return labels

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Weights(NamedTuple):
-    """Log odds for a unit of each term, as `bench.objects_weights` fits them."""
+    """Log odds for a unit of each term, which `bench.objects_search` varies."""
 
     first: Mapping[str, float]
     """In the first round."""
@@ -14,50 +14,23 @@ class Weights(NamedTuple):
     """In the rounds that know the foreground's look."""
 
 
+# docs/objects.md says what each term measures.
 MOVING = Weights(
-    {
-        "bias": -4.31,
-        "speed": 3.33,
-        "salient": 5.94,
-        "moving": 2.13,
-        "parallax": -4.24,
-        "followed": -2.22,
-        "own_fit": 1.38,
-        "unexplained": -0.82,
+    first={
+        "bias": -3.8,
+        "salient": 8.6,
+        "moving": 3.4,
+        "parallax": -4.2,
+        "followed": -2.2,
+        "own_fit": 1.5,
+        "unexplained": -1.0,
         "rim_look": -0.2,
     },
-    {
-        "bias": 2.76,
-        "earlier": 1.18,
-        "look": 0.74,
-        "now_speed": 0.4,
-        "speed": -0.97,
-        "coh": -2.19,
-    },
+    later={"bias": 2.0, "earlier": 0.67, "look": 0.6, "speed_now": 0.5, "one_way": -2.0},
 )
 STEADY = Weights(
-    {
-        "bias": -5.93,
-        "moving": 3.42,
-        "salient": 2.14,
-        "changed": 1.8,
-        "outlined": 1.12,
-        "detail": 1.05,
-        "tint": 0.6,
-        "now_changed": 1.29,
-    },
-    {
-        "bias": -3.33,
-        "moving": 0.35,
-        "salient": 0.81,
-        "changed": -0.89,
-        "outlined": -1.49,
-        "detail": 0.7,
-        "tint": -0.26,
-        "now_changed": 0.96,
-        "look": 0.68,
-        "walled": 2.61,
-    },
+    first={"bias": -5.5, "moving": 2.8, "changed_now": 2.4, "outlined": 2.9, "detail": 2.1},
+    later={"bias": -1.9, "earlier": 0.55, "look": 0.55, "walled": 2.0, "dark": -1.2},
 )
 
 
@@ -76,7 +49,7 @@ class Settings:
     # The graph.
     space_bond: float = 15.0
     """The log odds that a pixel of border between like cells is worth, against a pixel of area."""
-    time_bond: float = 1.0
+    time_bond: float = 2.0
     """Likewise for a pixel that the flow carries from one cell to a like one."""
     bond_colour: float = 6.0
     """A bond falls by e over this colour distance..."""
@@ -96,8 +69,8 @@ class Settings:
     """The grey levels of noise in a pixel that never varied."""
     edge_noise: float = 0.04
     """The share of an edge's contrast that compression and shake add to that."""
-    doubt: float = -1.0
-    """Cells that score more on motion alone stay out of a shot's first backdrop."""
+    longest_guess: int = 80
+    """How long a guess at what lies behind a shot's first objects is kept."""
 
     # The foreground.
     moving: Weights = MOVING
@@ -105,7 +78,11 @@ class Settings:
     steady: Weights = STEADY
     """With one."""
     rounds: int = 1
-    """After the first."""
+    """After the first. More let the foreground's look feed on its own mistakes."""
+    sure: float = -2.5
+    """A cell that scores less is taken for background, from which walls are counted."""
+    wall_shear: float = 10.0
+    """The step in colour that makes as high a wall as a unit jump in velocity."""
     look_colour: float = 8.0
     """Cells look alike within this colour distance..."""
     look_texture: float = 1.5
@@ -126,7 +103,7 @@ class Settings:
     """A part under this share of the object's area may move as it likes."""
     stretch: float = 1.3
     """Parts that do not touch span at most this many times the object's extent..."""
-    stray: float = 0.3
+    stray: float = 0.5
     """...plus this share of the way that it went unseen."""
     foreign_colours: float = 0.6
     """The share of such a part that may have other colours than the object."""
@@ -134,8 +111,14 @@ class Settings:
     """How far a track is followed beyond a frame before that frame is labelled."""
     shortest_life: int = 5
     """Of an object."""
+    least_peak_score: float = 1.0
+    """Some cell of an object scores this much at some time. Ripples and glints do not."""
     least_travel: float = 2.0
-    """How far an object gets from where it began, within the delay."""
+    """How far an object gets from where it began. A large one may take the delay to do so."""
+    coherence: float = 0.4
+    """And that is at least this share of the way that its cells went..."""
+    clear_travel: float = 8.0
+    """...or this far, which is more than leaves sway."""
     longest_hidden: int = 150
     """Until a lost object is forgotten."""
 

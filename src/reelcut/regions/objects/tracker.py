@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reelcut.arrays import Indices, Mask
+from reelcut.arrays import Indices, Mask, Singles
 from reelcut.regions.default.graph import connect, greatest
 from reelcut.regions.default.sums import sum_by
 from reelcut.regions.objects.cues import Clue, lengths, on_rim, shortest_paths
@@ -34,12 +34,12 @@ class Tracker:
         self._tracks: list[Track] = []
         self._last = Parting(np.empty(0, np.int64), [])
 
-    def add(self, clue: Clue, foreground: Mask) -> Parting:
+    def add(self, clue: Clue, scores: Singles) -> Parting:
         """Part the next frame. O(cells + tracks²)."""
         self.n_frames += 1
-        owners = self._inherited(clue, foreground)
+        owners = self._inherited(clue, scores > 0)
         held = self._hold_resting(clue, owners)
-        parting = self._parted(clue, foreground | (owners > 0), owners)
+        parting = self._parted(clue, scores, owners)
         camera = np.median(clue.frame.motion.camera, axis=0)
         for track in set(self._tracks) - set(parting.tracks):
             track.miss(camera, clue.frame.cells.labels.shape)
@@ -124,9 +124,9 @@ class Tracker:
                 track.template = None
         return held
 
-    def _parted(self, clue: Clue, foreground: Mask, owners: Indices) -> Parting:
+    def _parted(self, clue: Clue, scores: Singles, owners: Indices) -> Parting:
         """Cut the foreground into patches. A track keeps its best, and the rest start anew."""
-        bonds = clue.bonds
+        bonds, foreground = clue.bonds, (scores > 0) | (owners > 0)
         inner = np.flatnonzero(foreground[bonds.firsts] & foreground[bonds.seconds])
         borders, smooth = bonds.select(inner), clue.shear[inner] < self._settings.tear
         steps = np.where(smooth, 1 / borders.sums.strength, np.float32(np.inf))
@@ -136,14 +136,17 @@ class Tracker:
         parts = connect(len(owners), borders.firsts[joined], borders.seconds[joined])
         members = np.flatnonzero(foreground)
         _, leaders, patches = np.unique(parts[members], return_index=True, return_inverse=True)
-        sightings = _sightings(clue, members, patches)
+        sightings = _sightings(clue, scores, members, patches)
 
         heirs: dict[int, Track] = {}
         claims = owners[members[leaders]]
         for owner in np.unique(claims[claims > 0]):
             track, claimants = self._tracks[owner - 1], np.flatnonzero(claims == owner)
             shared = [track.shared_colours(sightings[patch].histogram) for patch in claimants]
-            heirs[claimants[np.argmax(shared)]] = track
+            best = claimants[np.argmax(shared)]
+            # A last scrap may well be something else, so it has to prove itself anew.
+            if sightings[best].area >= self._settings.limb * track.full_area:
+                heirs[best] = track
         tracks = [heirs.get(patch) or Track(seen) for patch, seen in enumerate(sightings)]
         self._tracks += [track for track in tracks if not track.age]
         for track, sighting in zip(tracks, sightings, strict=True):
@@ -157,14 +160,17 @@ class Tracker:
         return Parting(owners, tracks)
 
 
-def _sightings(clue: Clue, members: Indices, patches: Indices) -> list[Sighting]:
+def _sightings(clue: Clue, scores: Singles, members: Indices, patches: Indices) -> list[Sighting]:
     """Describe the patches that the cells `members` make up."""
     cells, count = clue.frame.cells, patches.max(initial=-1) + 1
-    groups, sizes = patches.astype(np.uint32), cells.sizes[members]
+    groups, sizes, motion = patches.astype(np.uint32), cells.sizes[members], clue.frame.motion
     areas = sum_by(groups, sizes, count)
-    velocities = sum_by(groups, clue.frame.motion.velocity[members] * sizes[:, None], count)
-    parallax = sum_by(groups, clue.terms["parallax"][members] * sizes, count) / areas
-    parallax *= np.bincount(patches, on_rim(cells)[members], count) > 0
+
+    def mean(values: Singles) -> Singles:
+        shares = sizes / areas[patches]
+        return sum_by(groups, (values[members].T * shares).T, count)
+
+    at_rim = np.bincount(patches, on_rim(cells)[members], count) > 0
     light, a, b = cells.colours[members].T
     bins = np.digitize(light, LIGHTS)
     for hue in a, b:
@@ -174,5 +180,8 @@ def _sightings(clue: Clue, members: Indices, patches: Indices) -> list[Sighting]
     radii = np.sqrt(sizes)[:, None] / 2
     np.minimum.at(boxes[:, 0], patches, cells.centres[members] - radii)
     np.maximum.at(boxes[:, 1], patches, cells.centres[members] + radii)
-    fields = areas, boxes, velocities / areas[:, None], histograms.reshape(-1, N_COLOURS), parallax
-    return list(map(Sighting, *fields))
+    motions = map(mean, (motion.velocity, lengths(motion.velocity), motion.camera))
+    parallax = mean(clue.terms["parallax"]) * at_rim
+    peaks = scores[members[greatest(patches, scores[members])]]
+    histograms = histograms.reshape(-1, N_COLOURS)
+    return list(map(Sighting, areas, boxes, *motions, histograms, parallax, peaks))

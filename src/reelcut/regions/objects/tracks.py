@@ -11,6 +11,8 @@ from reelcut.regions.objects.settings import Settings
 
 # A track's velocity and colours are means over about ten frames, and its size over a hundred.
 RECENT, LASTING = 0.9, 0.99
+# The pixels by which a box of cells misplaces what is in it.
+BOX_NOISE = 4.0
 
 
 class Sighting(NamedTuple):
@@ -20,11 +22,16 @@ class Sighting(NamedTuple):
     box: Singles
     """(2, 2): the least and the greatest x and y."""
     velocity: Singles
-    """Less the camera's."""
+    """The mean, less the camera's."""
+    speed: float
+    """The mean over its cells, which is more if they move every which way."""
+    camera: Singles
     histogram: Singles
     """Pixels by colour."""
     parallax: float
     """How much it moves as near scenery would, from 0 to 1."""
+    peak: float
+    """Its best score."""
 
 
 class Track:
@@ -46,7 +53,10 @@ class Track:
         self.full_area, self.full_extent = first.area, first.box[1] - first.box[0]
         """Its size when nothing hides it: the largest of late."""
         self._weight, self._momentum, self._look = 0.0, 0 * first.velocity, 0 * first.histogram
-        self._travel, self.farthest, self._parallax = np.zeros(2, np.float32), 0.0, 0.0
+        self.farthest = 0.0
+        """How far it has been from where it began, both by the flow and by its box."""
+        self._travel, self._origin = 0 * first.velocity, first.box.mean(axis=0) - first.camera
+        self._stir = self._parallax = self._peak = 0.0
 
     @property
     def whole(self) -> "Track":
@@ -55,7 +65,7 @@ class Track:
 
     @property
     def velocity(self) -> Singles:
-        """Recent frames count by area, since the flow of a sliver is poor."""
+        """Recent frames count by squared area, since the flow of a sliver is poor."""
         return self._momentum / self._weight
 
     def see(self, sighting: Sighting) -> None:
@@ -64,12 +74,16 @@ class Track:
         self.box, self.area = sighting.box, sighting.area
         self.full_area = max(LASTING * self.full_area, self.area)
         self.full_extent = np.maximum(LASTING * self.full_extent, self.box[1] - self.box[0])
-        self._weight = RECENT * self._weight + self.area
-        self._momentum = RECENT * self._momentum + self.area * sighting.velocity
-        self._look = RECENT * self._look + sighting.histogram
+        self._weight = RECENT * self._weight + self.area**2
+        self._momentum = RECENT * self._momentum + self.area**2 * sighting.velocity
+        self._look = RECENT * self._look + self.area * sighting.histogram
         self._travel += sighting.velocity
-        self.farthest = max(self.farthest, _length(self._travel))
+        self._origin += sighting.camera
+        self._stir += sighting.speed
+        moved = 3 * _length(self.box.mean(axis=0) - self._origin) + BOX_NOISE
+        self.farthest = max(self.farthest, min(_length(self._travel), moved))
         self._parallax += sighting.parallax
+        self._peak = max(self._peak, sighting.peak)
 
     def miss(self, camera: Singles, size: Size) -> None:
         """Add a frame in which it is hidden, and presumably goes on as before."""
@@ -93,27 +107,37 @@ class Track:
         return float(np.minimum(usual, histogram).sum())
 
     def is_object(self, shot_length: int, settings: Settings) -> bool:
-        """Whether it has lasted, has gone somewhere, and is not scenery that the camera passes."""
+        """Whether it has lasted, has gone somewhere, and is not scenery that the camera passes.
+
+        Leaves sway and water flows, but they stay where they are. An object gets clear of that
+        doubt by going far, or by going one way with all its parts.
+        """
+        # Errors in the flow add up with time, and average out over a large patch.
+        doubt = self.age / settings.delay + BOX_NOISE / self.full_area**0.5
         return (
             self.age >= min(settings.shortest_life, shot_length)
-            and self.farthest >= settings.least_travel * min(self.age / settings.delay, 1)
-            and self._parallax < self.age / 2
+            and self.farthest >= settings.least_travel * min(doubt, 1)
+            and self.farthest >= min(settings.clear_travel, settings.coherence * self._stir)
+            and self._peak >= settings.least_peak_score
+            and self._parallax < self.age / 4
         )
 
     def misfit(self, host: "Track", settings: Settings) -> float:
         """How badly it would do as a part of `host`. Under 1 it is one.
 
-        A part moves like its host, or is small like a limb. It touches the host, or else the two
-        fit into the host's full extent, as on both sides of a post or after a hidden stretch.
+        A part moves like its host, or is small and stays with it like a limb. It touches the
+        host, or else the two fit into the host's full extent, as on both sides of a post or after a
+        hidden stretch.
         """
         speed = max(_length(self.velocity), _length(host.velocity))
-        unlike = _length(self.velocity - host.velocity) / (
-            settings.like_velocity * speed + settings.slow
-        )
-        if self.full_area < settings.limb * host.area:
-            unlike = min(unlike, 0.99)
-        if 2 * self.contacts[host] >= min(self.age, host.age):
-            return unlike
+        slip = _length(self.velocity - host.velocity)
+        unlike = slip / (settings.like_velocity * speed + settings.slow)
+        stays = slip * min(self.age, settings.trial) < host.area**0.5 / 2
+        is_limb = stays and self.full_area < settings.limb * host.area
+        if self.contacts[host] >= 0.75 * min(self.age, host.age):
+            return min(unlike, 0.99) if is_limb else unlike
+        if is_limb and (self.box[0] > host.box[0]).all() and (self.box[1] < host.box[1]).all():
+            return min(unlike, 0.99)
         extent = np.maximum(self.box[1], host.box[1]) - np.minimum(self.box[0], host.box[0])
         room = (
             settings.stretch * host.full_extent + settings.stray * abs(host.velocity) * host.missed

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from reelcut.arrays import Mask, Singles
+from reelcut.arrays import Mask
 from reelcut.regions.default.frames import CellFrame
-from reelcut.regions.objects.backdrop import Backdrop, Sample, Shift, View
+from reelcut.regions.objects.backdrop import SAMPLE_STEP, Backdrop, Sample, Shift, View
 from reelcut.regions.objects.cues import Clue, clue_of
 from reelcut.regions.objects.foreground import Evidence
 from reelcut.regions.objects.settings import Settings
@@ -15,8 +15,8 @@ from reelcut.regions.objects.tracker import Parting, Tracker
 
 # A window decides this many frames, and sees this many more on each side.
 STRIDE, MARGIN = 40, 10
-# The backdrop is made from every fourth frame, and only if a shot has enough of them.
-SAMPLE_STEP, FEWEST_FRAMES = 4, 30
+# A shorter shot shows too little of what lies behind its objects to have a backdrop.
+FEWEST_FRAMES = 30
 
 
 class Found(NamedTuple):
@@ -24,7 +24,6 @@ class Found(NamedTuple):
 
     frame: CellFrame
     parting: Parting
-    scores: Singles
 
 
 def parted_frames(frames: Iterable[CellFrame], settings: Settings) -> Iterator[tuple[Found, int]]:
@@ -71,11 +70,11 @@ def _tracked(shot: Iterator[Clue], tracker: Tracker, settings: Settings) -> Iter
         scores = Evidence(window, changes, settings).scores()
         partings = []
         for number in range(start, stop):
-            partings.append(tracker.add(window[number], scores[number] > 0))
-            yield Found(window[number].frame, partings[-1], scores[number])
+            partings.append(tracker.add(window[number], scores[number]))
+            yield Found(window[number].frame, partings[-1])
         if backdrop:
             covered = [tracker.objects_in(parting) for parting in partings]
-            samples = _samples(window[start:stop], covered, shifts[start:stop])
+            samples = _samples(window[start:stop], covered, shifts[start:stop], SAMPLE_STEP)
             backdrop = Backdrop(samples, backdrop, settings)
         window, start = window[max(stop - MARGIN, 0) :], min(MARGIN, stop)
         window += islice(shot, start + STRIDE + MARGIN - len(window))
@@ -96,20 +95,22 @@ def _shifts(view: View, window: Sequence[Clue]) -> list[Shift]:
 def _first_backdrop(
     window: Sequence[Clue], settings: Settings
 ) -> tuple[Backdrop | None, list[Shift]]:
-    """A backdrop from the pixels that do not seem to move, if the camera stays in place."""
+    """A backdrop from all but the objects that motion alone finds, if the camera stays in place."""
     if len(window) < FEWEST_FRAMES:
         return None, []
     shifts = _shifts(View(window[0].frame.picture.image, settings), window)
     if not shifts:
         return None, []
-    covered = [scores > settings.doubt for scores in Evidence(window, [], settings).scores()]
-    return Backdrop(_samples(window, covered, shifts), None, settings), shifts
+    tracker, scores = Tracker(settings), Evidence(window, [], settings).scores()
+    partings = list(map(tracker.add, window, scores))
+    covered = list(map(tracker.objects_in, partings))
+    return Backdrop(_samples(window, covered, shifts, SAMPLE_STEP // 2), None, settings), shifts
 
 
 def _samples(
-    clues: Sequence[Clue], covered: Sequence[Mask], shifts: Sequence[Shift]
+    clues: Sequence[Clue], covered: Sequence[Mask], shifts: Sequence[Shift], step: int
 ) -> list[Sample]:
     return [
         Sample(clue.frame.picture.image, cells.take(clue.frame.cells.labels), shift)
-        for clue, cells, shift in list(zip(clues, covered, shifts, strict=True))[::SAMPLE_STEP]
+        for clue, cells, shift in list(zip(clues, covered, shifts, strict=True))[::step]
     ]

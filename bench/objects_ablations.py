@@ -1,0 +1,75 @@
+"""`level="objects"` with one part left out at a time.
+
+Cells and their motion are found once and kept, in about 3 GB. Fixed cameras are cut short.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from bench.data import run
+from bench.measure import print_table
+from bench.objects_accuracy import COLUMNS, cases, headline
+from reelcut.regions.default.frames import cell_frames
+from reelcut.regions.objects.method import label_objects
+from reelcut.regions.objects.settings import DEFAULTS, Settings, Weights
+from reelcut.sources.opening import open_frames
+from reelcut.threads import one_core
+
+MOST_FRAMES = 200
+
+
+def without(*names: str) -> Settings:
+    """The defaults with these terms at 0, and the other weights as they are."""
+    moving, steady = (
+        Weights(*({name: w for name, w in part.items() if name not in names} for part in weights))
+        for weights in (DEFAULTS.moving, DEFAULTS.steady)
+    )
+    return replace(DEFAULTS, moving=moving, steady=steady)
+
+
+ABLATIONS = {
+    "None": DEFAULTS,
+    "No backdrop": replace(DEFAULTS, shake=0),
+    "No second round": replace(DEFAULTS, rounds=0),
+    "No pooling along the flow": replace(DEFAULTS, memory=0),
+    "No evening out within frames": replace(DEFAULTS, space_bond=0),
+    "No `followed` or `parallax`": without("followed", "parallax"),
+    "No `own_fit` or `unexplained`": without("own_fit", "unexplained"),
+    "No joining of tracks": replace(DEFAULTS, like_velocity=0, limb=0),
+    "Every track is an object": replace(DEFAULTS, shortest_life=0, least_travel=0, coherence=0),
+}
+
+
+def scorer(data: Path) -> Callable[[Settings], dict[str, float]]:
+    """Read the clips, and return a function from settings to the headline scores."""
+    cached = []
+    with one_core():
+        for case in cases(data):
+            source = open_frames(case.source)
+            frames = list(islice(cell_frames(source, None), MOST_FRAMES))
+            cached.append((frames, source.size, case.score))
+
+    def scores(settings: Settings) -> dict[str, float]:
+        with one_core():
+            return headline(
+                score(frame.labels for frame in label_objects(frames, size, settings))
+                for frames, size, score in cached
+            )
+
+    return scores
+
+
+def main(data: Path) -> None:
+    scores = scorer(data)
+
+    def rows() -> Iterator[list[object]]:
+        for title, settings in ABLATIONS.items():
+            yield [title, *scores(settings).values()]
+
+    print_table("One change at a time", ["Change", *COLUMNS.values()], rows())
+
+
+if __name__ == "__main__":
+    run(main)
