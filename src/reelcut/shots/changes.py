@@ -1,27 +1,20 @@
-"""Put hard cuts, dissolves and fades together, as one boundary for each change of shot."""
+"""Put cuts and transitions together, as one change for each change of shot."""
 
-from array import array
-from collections import deque
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from reelcut.shots.blends import Blend, Blends
-from reelcut.shots.cuts import LONGEST_FLASH, LOOK_AHEAD, SHORTEST_SHOT, HardCuts
-from reelcut.shots.thumbnails import Thumbnail, mismatch
+from reelcut.arrays import Mask
+from reelcut.shots.pictures import is_blank
+from reelcut.shots.settings import _Settings
+from reelcut.shots.steps import Steps
+from reelcut.shots.transitions import Transition
 
-# The bottom of a fade has under `FLAT` levels of texture, or under `FAINT` of what there is within
-# `RAMP` frames on both sides. A frame that near to it is blank if it has under `FAINT` of the
-# texture within `BLANK_REACH` frames. So the middle of a longer black stretch is a shot.
-FLAT, FAINT, RAMP, BLANK_REACH = 1.0, 0.4, 8, 32
-# A transition is joined to a change that is fewer frames away than this, blank ones aside.
-JOIN = SHORTEST_SHOT // 2
-# A step is a jump if its mismatch is over a floor, and over a share of that with the frame `LAG`
-# before. In video, however fast, the difference builds up over the frames between.
-JUMP_FLOOR, JUMP_SHARE, LAG = 0.5, 0.75, 6
+Kind = Literal["cut", "dissolve", "fade", "wipe"]
+
+RAMP = 1.02
+"""A fade goes on for as long as each picture has this many times the texture of the next."""
 
 
 class Change(NamedTuple):
@@ -30,113 +23,115 @@ class Change(NamedTuple):
     start: int
     frame: int
     stop: int
+    kind: Kind
     strength: float
-    gradual: bool
+    """Positive, and 1 or more between unrelated shots."""
 
 
-class ShotChanges:
-    """Push at least one thumbnail, then call `finish`. It keeps 6 bytes a frame."""
+class Changes:
+    """Iterate for the changes in order. Their positions count pictures, not frames."""
 
-    def __init__(self) -> None:
-        self._textures, self._jumps, self._flashes = array("f"), array("b"), array("b")
-        self._hard, self._blends = HardCuts(), Blends()
-        self._recent: deque[Thumbnail] = deque(maxlen=LAG)
-        self._cuts: list[Change] = []
+    def __init__(
+        self, steps: Steps, cuts: Mask, transitions: list[Transition], settings: _Settings
+    ) -> None:
+        self._steps, self._cuts, self._settings = steps, cuts, settings
+        self._transitions = transitions
+        self._seconds = np.diff(steps.times, append=steps.times[-1] + settings.interval)
 
-    def push(self, thumbnail: Thumbnail) -> None:
-        """Add the next frame."""
-        step = self._hard.push(thumbnail)
-        self._jumps.append(
-            step > JUMP_FLOOR and step > JUMP_SHARE * mismatch(self._recent[0], thumbnail)
-        )
-        self._recent.append(thumbnail)
-        self._textures.append(thumbnail.texture)
-        self._blends.push(thumbnail)
-        self._judge(len(self._jumps) - LOOK_AHEAD)
+    def __iter__(self) -> Iterator[Change]:
+        changes: list[Change] = []
+        for part in sorted([*self._hard_parts(), *self._gradual_parts()]):
+            while changes and self._belong_together(changes[-1], part):
+                part = _joined(changes.pop(), part)
+            changes.append(part)
+        return (change for change in changes if not self._opens_or_closes(change))
 
-    def finish(self) -> tuple[list[Change], float]:
-        """The shot changes in order, and the share of frames that jump without being one."""
-        self._judge(len(self._jumps))
-        textures, flashes = np.array(self._textures, np.float32), np.array(self._flashes, bool)
-        blank = _blank(textures)
-        flashes &= _most(blank & ~flashes, LONGEST_FLASH, 0) == 0  # That is the bottom of a fade.
-        blends = [
-            blend
-            for blend in self._blends.finish()
-            if not (flashes[blend.first] or flashes[blend.last])
-        ]
-        parts = sorted([*self._cuts, *_transitions(blends, self._cuts, textures)])
-        unexplained = np.array(self._jumps, bool) & ~blank
-        for part in parts:
-            unexplained[part.start : part.stop + 1] = False
-        return list(_joined(parts, blank)), float(unexplained.mean())
+    def _hard_parts(self) -> Iterator[Change]:
+        """Structure lasts until a fade's last step, which therefore looks like a cut.
 
-    def _judge(self, stop: int) -> None:
-        for frame in range(len(self._flashes), stop):
-            self._flashes.append(self._hard.in_flash(frame))
-            if strength := self._hard.strength(frame):
-                self._cuts.append(Change(frame, frame, frame, strength, gradual=False))
+        That is proof of a quick fade. A slow one needs a window: a pan to a plain wall ends alike.
+        """
+        textures, settings = self._steps.textures, self._settings
+        for index in np.flatnonzero(self._cuts).tolist():
+            cut = Change(index, index, index, "cut", float(self._steps.mismatches[index]))
+            fade, sides = self._along_ramp(cut), textures[index - 1 : index + 1]
+            top = max(textures[fade.start - 1], textures[fade.stop])
+            if not is_blank(sides.min(), top, settings) or sides.max() > 0.6 * top:
+                yield cut
+            elif self._seconds[fade.start : fade.stop].sum() < settings.slide:
+                yield fade
 
+    def _gradual_parts(self) -> Iterator[Change]:
+        """The best of each set of overlapping transitions, unless a clear cut explains it."""
+        taken = np.zeros(len(self._cuts), bool)
+        for _, start, middle, stop, kind, strength in sorted(self._transitions, reverse=True):
+            if taken[start:stop].any() or self._holds_a_clear_cut(start, stop):
+                continue
+            taken[start:stop] = True
+            part = Change(start, middle, stop, kind, strength)
+            if kind == "fade":
+                yield self._along_ramp(part)
+            else:
+                yield part._replace(kind="cut") if self._is_one_frame(start, stop) else part
 
-def _transitions(
-    blends: list[Blend], cuts: list[Change], textures: NDArray[np.float32]
-) -> Iterator[Change]:
-    """The best of each set of overlapping blends. A fade's last step may be a cut, but no other."""
-    is_cut, taken = np.zeros((2, len(textures)), bool)
-    is_cut[[cut.frame for cut in cuts]] = True
-    for blend in sorted(blends, reverse=True):
-        span = taken[blend.start : blend.stop + 1]
-        steps = is_cut[blend.first + 1 : blend.last + 1]
-        if not (span.any() or steps[1:-1].any() or (steps[0] and steps[-1])):
-            span[:] = True
-            # Part of a long fade goes on at its faint end, where it must meet the next part.
-            before, after = textures[[blend.first, blend.last]]
-            start = blend.first + 1 if before < FAINT * after else blend.start
-            stop = blend.last if after < FAINT * before else blend.stop
-            yield Change(start, blend.middle, stop, blend.change, gradual=True)
+    def _holds_a_clear_cut(self, start: int, stop: int) -> bool:
+        """A cut to or from a blank picture may be part of a fade, and does not count."""
+        span, textures = slice(start, stop + 1), self._steps.textures[start - 1 : stop + 1]
+        lit = ~is_blank(textures, textures.max(), self._settings)
+        clear = self._cuts[span] & (self._steps.mismatches[span] > self._settings.clear)
+        return bool((clear & lit[:-1] & lit[1:]).any())
 
+    def _along_ramp(self, part: Change) -> Change:
+        """The part as half a fade, widened for as long as the texture keeps rising, or falling."""
+        textures, start, stop = self._steps.textures, part.start, part.stop
+        rising = textures[stop] > textures[start - 1]
 
-def _joined(parts: list[Change], blank: NDArray[np.bool_]) -> Iterator[Change]:
-    """One change for all the parts of a fade. A fade in at the start or out at the end is none."""
-    pictures = np.concatenate([[0], np.cumsum(~blank)])
-    changes: list[Change] = []
-    for part in parts:
-        while changes and _belong_together(changes[-1], part, pictures):
-            part = _join(changes.pop(), part)
-        changes.append(part)
-    for change in changes:
-        opens = blank[0] and pictures[change.start] < JOIN
-        closes = blank[-1] and pictures[-1] - pictures[change.stop] < JOIN
-        if not (change.gradual and (opens or closes)):
-            yield change
+        def goes_on(index: int) -> bool:
+            low, high = textures[index - 1 : index + 1][:: 1 if rising else -1]
+            return bool(high > RAMP * low and not self._cuts[index])
 
+        while start > 1 and goes_on(start - 1):
+            start -= 1
+        while stop + 1 < len(textures) and goes_on(stop + 1):
+            stop += 1
+        return Change(start, part.frame, stop, "fade", part.strength)
 
-def _belong_together(first: Change, second: Change, pictures: NDArray[np.int64]) -> bool:
-    """`pictures` counts the frames before each one that are not blank."""
-    between = int(pictures[second.start] - pictures[first.stop])
-    if first.gradual or second.gradual:
-        return between < JOIN
-    return between == 0 and second.start - first.stop < SHORTEST_SHOT
+    def _belong_together(self, first: Change, second: Change) -> bool:
+        settings, textures = self._settings, self._steps.textures
+        seconds = self._seconds[first.stop : second.start].sum()
+        if first.kind == second.kind == "cut":
+            blank = self._lit(first.stop, second.start, 0.0) == 0 and seconds < settings.brief
+            return blank or self._is_one_frame(first.stop, second.start)
+        beside = min(textures[first.start - 1], textures[second.stop])
+        lit = self._lit(first.stop, second.start, beside)
+        return bool(lit < settings.brief / 2 and seconds < settings.hold)
 
+    def _opens_or_closes(self, change: Change) -> bool:
+        """Whether it fades in from the blank start of the source, or out to its blank end."""
+        textures = self._steps.textures
+        before, after = textures[change.start - 1], textures[change.stop]
+        start, stop = (0, change.start) if before < after else (change.stop, len(textures))
+        beside, edge = max(before, after), textures[0 if before < after else -1]
+        if change.kind != "fade" or not is_blank(edge, beside, self._settings):
+            return False
+        return self._lit(start, stop, beside) < self._settings.brief
 
-def _join(first: Change, second: Change) -> Change:
-    """The boundary goes to a hard cut, which is exact, or else to the middle."""
-    start, stop = first.start, max(first.stop, second.stop)
-    frame = next((part.frame for part in (first, second) if not part.gradual), (start + stop) // 2)
-    strength = max(first.strength, second.strength)
-    return Change(start, frame, stop, strength, first.gradual or second.gradual)
+    def _lit(self, start: int, stop: int, beside: float) -> float:
+        """The seconds for which some pictures are not blank beside one with this texture."""
+        lit = ~is_blank(self._steps.textures[start:stop], beside, self._settings)
+        return float(self._seconds[start:stop] @ lit)
 
-
-def _blank(textures: NDArray[np.float32]) -> NDArray[np.bool_]:
-    """Which frames have all but faded away."""
-    banks = np.minimum(_most(textures, RAMP, 0), _most(textures, 0, RAMP))
-    bottom = textures < np.maximum(FLAT, FAINT * banks)
-    faint = textures < FAINT * _most(textures, BLANK_REACH, BLANK_REACH)
-    return faint & (_most(bottom, RAMP, RAMP) > 0)
+    def _is_one_frame(self, start: int, stop: int) -> bool:
+        """Whether the pictures are only the mixed frame of a cut that fell between two fields."""
+        seconds, frames = self._seconds[start:stop].sum(), self._steps.frames
+        one = frames[stop] - frames[start] == 1 and seconds < self._settings.brief / 2
+        return bool(one or seconds < 2 * self._settings.interval)
 
 
-def _most(values: NDArray[np.float32 | np.bool_], before: int, after: int) -> NDArray[np.float32]:
-    """The largest value in a window around each frame."""
-    window = np.ones((1, before + 1 + after), np.uint8)
-    widened = cv2.dilate(values[None].astype(np.float32), window, anchor=(before, 0))
-    return np.asarray(widened[0], np.float32)
+def _joined(first: Change, second: Change) -> Change:
+    """The boundary goes to a hard cut, which is exact, unless that lies inside a transition."""
+    follows = second.kind == "cut" != first.kind and second.frame >= first.stop
+    frame = second.frame if follows else first.frame
+    kind = max(first.kind, second.kind, key=("cut", "dissolve", "wipe", "fade").index)
+    stop, strength = max(first.stop, second.stop), max(first.strength, second.strength)
+    return Change(first.start, frame, stop, kind, strength)
