@@ -25,7 +25,7 @@ SCENE_ABLATIONS = {
     "default": {},
     "no edges": {"edges": 0, "scene_penalty": 1.25},
     "no pace": {"pace": 0},
-    "no sharpness": {"sharpness": 0},
+    "no contrast": {"contrast": 0},
     "no takes": {"same_view": 0},
     "weight by length": {"length_power": 1, "scene_penalty": 7},
     "no returns": {"return_share": 0},

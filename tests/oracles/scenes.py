@@ -5,11 +5,11 @@ from itertools import combinations, pairwise
 import numpy as np
 
 
-def best_partition(vectors, weights, edges, count, shortest):
-    """The `count` inner edges with the least weighted scatter, and no part under `shortest`."""
+def best_partition(vectors, weights, edges, rewards, count, shortest):
+    """The `count` inner edges with the least scatter less rewards, and no part too short."""
 
     def scatter(chosen):
-        total = 0.0
+        total = -rewards[list(chosen)].sum()
         for a, b in pairwise([0, *chosen, len(vectors)]):
             if edges[b] - edges[a] < shortest:
                 return np.inf

@@ -111,10 +111,13 @@ def test_the_search_finds_the_best_grouping(shortest):
     rng = np.random.default_rng(shortest)
     vectors, weights = rng.normal(size=(9, 3)), rng.uniform(0.5, 2, 9)
     edges = np.cumsum([0, *rng.integers(4, 9, 9)])
+    rewards = rng.uniform(0, 2, 10)
     spacing = Spacing(np.arange(edges[-1] + 1) + shortest)
-    found = _best_partitions(vectors * weights[:, None], weights, edges, spacing, 3)
+    found = _best_partitions(vectors * weights[:, None], weights, edges, rewards, spacing, 3)
     for count, boundaries in enumerate(found):
-        assert boundaries.tolist() == best_partition(vectors, weights, edges, count, shortest)
+        assert boundaries.tolist() == best_partition(
+            vectors, weights, edges, rewards, count, shortest
+        )
 
 
 @pytest.mark.parametrize(
@@ -129,3 +132,11 @@ def test_the_search_finds_the_best_grouping(shortest):
 def test_a_level_that_cannot_apply_is_refused(source, options, message):
     with pytest.raises(ReelcutError, match=message):
         segment_events(source, **options)
+
+
+def test_a_dialogue_in_one_set_of_colours_counts_as_much_as_any():
+    first, second = np.split(edit("AAAAAABBBBBB"), 2)
+    frames = np.concatenate([first, second]).reshape(12, 25, *SIZE, 3)
+    frames[1::2] = frames[1::2, :, ::-1, ::-1].copy()
+    events = segment_events(np.concatenate(frames), level="scenes")
+    assert events.boundaries.tolist() == [150]

@@ -17,8 +17,8 @@ MOST_SAMPLES = 16
 COLOUR_BINS, CHROMA_STEP = (9, 7, 7), 8.0
 BRIGHTER = np.rint(255 * np.linspace(0, 1, 256) ** 0.6).astype(np.uint8)
 CLEAR_EDGE = 4  # In levels. Stronger edges count no more, so a faint logo counts as much.
-# In seconds, and as fine over coarse detail. A bin is about the spread within a programme.
-PACE_RANGE, SHARPNESS_RANGE, N_BINS = (0.05, 1000.0), (0.2, 0.9), 11
+# Log seconds. Within a programme, the lengths of shots spread over about one such bin.
+PACE_BINS = np.arange(-3, 8)
 
 
 class Looks(NamedTuple):
@@ -42,22 +42,20 @@ def shot_looks(footage: Description, bounds: Indices, settings: _Settings) -> Lo
         whole = (rows / (np.sqrt(rows.var(axis=0).sum() / 2) or 1)).astype(np.float32)
         return Looks(whole, *[whole / 2] * 2)
 
-    widths = math.prod(COLOUR_BINS), math.prod(SAMPLE_SIZE), N_BINS, N_BINS
+    widths = math.prod(COLOUR_BINS), math.prod(SAMPLE_SIZE), len(PACE_BINS)
     whole = np.empty((len(bounds) - 1, sum(widths)), np.float32)
-    colours, edges, pace, sharpness = np.split(whole, np.cumsum(widths[:-1]), axis=1)
-    samples, seconds = footage.samples, np.diff(footage.times[bounds])
+    colours, edges, pace = np.split(whole, np.cumsum(widths[:-1]), axis=1)
+    samples = footage.samples
+    lengths = np.log(np.diff(footage.times[bounds]).clip(*np.exp(PACE_BINS[[0, -1]])))
     for shot, (first, stop) in enumerate(pairwise(np.searchsorted(samples.frames, bounds))):
         first = min(first, len(samples.frames) - 1)  # A shot between two samples borrows one.
         own = slice(first, max(stop, first + 1), (stop - first) // MOST_SAMPLES + 1)
-        fine, coarse = (detail(samples.luma[own].astype(np.float32), reach) for reach in (3, 9))
+        fine = detail(samples.luma[own].astype(np.float32), 3)
         colours[shot] = _colours(samples.planes[own])
         edges[shot] = _unit(fine.clip(-CLEAR_EDGE, CLEAR_EDGE).mean(axis=0).ravel())
-        pace[shot] = _soft_bin(seconds[shot], *PACE_RANGE)
-        ratio = (np.abs(fine).mean() + 0.1) / (np.abs(coarse).mean() + 0.1)
-        sharpness[shot] = _soft_bin(ratio, *SHARPNESS_RANGE)
+        pace[shot] = _unit(np.exp(-((lengths[shot] - PACE_BINS) ** 2)))
     edges *= settings.edges**0.5
     pace *= settings.pace**0.5
-    sharpness *= settings.sharpness**0.5
     return Looks(whole, colours, edges)
 
 
@@ -71,12 +69,6 @@ def _colours(planes: Bytes) -> Singles:
     shares = np.zeros(COLOUR_BINS, np.float32)
     soft_histogram(BRIGHTER[pixels].reshape(-1, 3), CHROMA_STEP, shares)
     return np.sqrt(shares).ravel()
-
-
-def _soft_bin(value: float, low: float, high: float) -> Singles:
-    """A unit vector. The product of two falls off as a Gaussian of the log of their ratio."""
-    place = (N_BINS - 1) * math.log(min(max(value, low), high) / low, high / low)
-    return _unit(np.exp(-((place - np.arange(N_BINS)) ** 2), dtype=np.float32))
 
 
 def _unit(vector: Singles) -> Singles:

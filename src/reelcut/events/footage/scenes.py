@@ -38,9 +38,8 @@ def group_shots(
     times = footage.times[bounds]
     looks = shot_looks(footage, bounds, settings)
     tied = _tied(looks, times, settings)
-    weights = _weights(looks, times, settings)
-    weights[tied[:-1] | tied[1:]] *= settings.dialogue
-    vectors = looks.whole
+    weights = _weights(looks, times, tied, settings)
+    vectors, steps = looks.whole, np.pad(_distances(looks.whole, 1), 1)
     del looks
 
     # Shots that are tied merge first, into sequences. Then the sequences merge into scenes.
@@ -66,7 +65,9 @@ def group_shots(
     tried = np.union1d([0, *best, *between[: 2 * SEARCHED]], spacing.n_frames)
     starts = np.searchsorted(bounds[free], tried[:-1])
     sums, sizes = np.add.reduceat(sums, starts), np.add.reduceat(sizes, starts)
-    searched = _best_partitions(sums, sizes, tried, spacing, min(len(best), len(ranking) - 1))
+    rewards = settings.contrast * steps[np.searchsorted(bounds, tried)]
+    most = min(len(best), len(ranking) - 1)
+    searched = _best_partitions(sums, sizes, tried, rewards, spacing, most)
     return Scenes(ranking, n_automatic, searched)
 
 
@@ -77,11 +78,16 @@ def _distances(rows: Singles, lag: int) -> Doubles:
     return distances
 
 
-def _weights(looks: Looks, times: Doubles, settings: _Settings) -> Doubles:
-    """Shots share the weight of their take, so jump cuts do not make a take count for more."""
+def _weights(looks: Looks, times: Doubles, tied: Mask, settings: _Settings) -> Doubles:
+    """Shots share the weight of their take, so jump cuts do not make a take count for more.
+
+    A cut to the other camera of a dialogue ends a take, even if the colours stay.
+    """
     seconds = np.maximum(np.diff(times), 0.1)
-    takes = np.cumsum(np.append(0, _distances(looks.colours, 1) > settings.same_view))
+    reverses = tied[1:-1] & (_distances(looks.edges, 1) > settings.other_camera)
+    takes = np.cumsum(np.append(0, reverses | (_distances(looks.colours, 1) > settings.same_view)))
     weights: Doubles = seconds * np.bincount(takes, seconds)[takes] ** (settings.length_power - 1)
+    weights[1:-1][reverses[:-1] & reverses[1:]] *= settings.dialogue
     return weights
 
 
@@ -108,9 +114,9 @@ def _tied(looks: Looks, times: Doubles, settings: _Settings) -> Mask:
 
 
 def _best_partitions(
-    sums: Singles, sizes: Doubles, bounds: Indices, spacing: Spacing, most: int
+    sums: Singles, sizes: Doubles, bounds: Indices, rewards: Doubles, spacing: Spacing, most: int
 ) -> list[Indices]:
-    """For 0 to `most` boundaries, the inner `bounds` that leave the least scatter within scenes.
+    """For 0 to `most` boundaries, the inner `bounds` with the least scatter less their `rewards`.
 
     `sums` and `sizes` are those of the weighted shots between the C bounds. O(C² (D + most)) time.
     """
@@ -120,6 +126,7 @@ def _best_partitions(
     gains = np.full(squares.shape, -np.inf)
     fits = bounds >= spacing.earliest[bounds, None]
     np.divide(squares, reached - reached[:, None], out=gains, where=fits)
+    gains += rewards
     scores, paths = gains[0], np.empty((len(bounds), 0), np.int64)
     partitions = [paths[-1]]
     for _ in range(most):

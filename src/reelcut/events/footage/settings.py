@@ -8,21 +8,23 @@ class _Settings:
     """Private: `bench.footage_accuracy` varies these, and users do not."""
 
     # Scenes. Colours weigh 1, and unrelated shots are about 1 apart in them.
-    edges: float = 1.0
+    edges: float = 1.2
     """The weight of where the edges are, which finds a logo, a ticker, bars or the same set."""
-    pace: float = 0.3
+    pace: float = 0.45
     """The weight of a shot's length, since a montage is alike in little else."""
-    sharpness: float = 0.2
-    """The weight of fine against coarse detail, which comes with the camera and the codec."""
-    length_power: float = 0.2
+    length_power: float = 0.3
     """A take weighs its length to this power. At 1, every long shot would be a scene."""
-    same_view: float = 0.25
+    same_view: float = 0.2
     """Neighbours within this squared distance are one take, with a jump cut."""
-    return_share: float = 0.125
+    return_share: float = 0.1
     """A shot returns if it is within this share of its distance to those between."""
-    dialogue: float = 2.0
-    """Shots that are tied by returns weigh this much more, as they surely are a scene."""
-    scene_penalty: float = 2.25
+    other_camera: float = 1.0
+    """Neighbours whose edges are at this squared distance are from two cameras."""
+    dialogue: float = 1.75
+    """The shots within a dialogue weigh this much more, as they surely are a scene."""
+    contrast: float = 0.3
+    """A boundary also gains this share of the squared distance between the two shots at it."""
+    scene_penalty: float = 2.5
     """What a boundary between scenes must gain."""
 
     # Activity.
