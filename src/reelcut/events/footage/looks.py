@@ -29,7 +29,7 @@ class Looks(NamedTuple):
     colours: Singles
     """Its columns for colour, in which unrelated shots are at a squared distance of about 1."""
     edges: Singles
-    """Those for edges, in which they are at about 2."""
+    """Those for edges, in which they are at over 2."""
 
 
 def shot_looks(footage: Description, bounds: Indices, settings: _Settings) -> Looks:

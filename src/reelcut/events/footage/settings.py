@@ -20,7 +20,7 @@ class _Settings:
     """A shot returns if it is within this share of its distance to those between."""
     other_camera: float = 1.0
     """Neighbours whose edges are at this squared distance are from two cameras."""
-    dialogue: float = 1.75
+    dialogue: float = 1.5
     """The shots within a dialogue weigh this much more, as they surely are a scene."""
     contrast: float = 0.3
     """A boundary also gains this share of the squared distance between the two shots at it."""
