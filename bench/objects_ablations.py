@@ -33,6 +33,7 @@ ABLATIONS = {
     "None": DEFAULTS,
     "No backdrop": replace(DEFAULTS, shake=0),
     "No second round": replace(DEFAULTS, rounds=0),
+    "No lift for faint frames": replace(DEFAULTS, lift=0),
     "No pooling along the flow": replace(DEFAULTS, memory=0),
     "No evening out within frames": replace(DEFAULTS, space_bond=0),
     "No `followed` or `parallax`": without("followed", "parallax"),

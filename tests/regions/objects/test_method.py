@@ -98,6 +98,12 @@ def test_an_id_does_not_pass_to_the_next_car():
     assert min(iou(labels == car, truth == car) for car in (1, 2, 3)) > 0.8
 
 
+@pytest.mark.parametrize("speed", [0.5, 1, 2])
+def test_an_object_keeps_its_id_to_the_edge_of_the_frame(speed):
+    frames, _ = film(Thing(20 + speed * np.arange(50 / speed)), size=(64, 64))
+    assert objects(frames).max() == 1
+
+
 @cameras
 def test_objects_that_cross_keep_their_ids(pan):
     times = np.arange(50)

@@ -1,5 +1,7 @@
 """What one frame alone says about which of its cells move by themselves."""
 
+from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
 import cv2
@@ -49,13 +51,15 @@ class Clue(NamedTuple):
     noise: float
     """The speed that says nothing, in pixels a frame."""
     terms: Terms
+    pixel_terms: Callable[[], Terms]
+    """Dearer ones, which a backdrop makes needless."""
 
 
 def clue_of(frame: CellFrame, earlier: CellFrame | None, settings: Settings) -> Clue:
     """Weigh a frame's edges, and measure its cells' cues. O(pixels)."""
     cells, motion, borders = frame.cells, frame.motion, frame.cells.borders
     speeds = lengths(motion.velocity)
-    noise = settings.least_noise + 2 * _quantile(speeds, 0.5)
+    noise = settings.least_noise + 2 * quantile(speeds, 0.5)
     gaps = np.sqrt(borders.squared_distances(cells.colours))
     shear = np.sqrt(borders.squared_distances(motion.velocity))
     shear /= noise + settings.slow + borders.least(speeds) / 4
@@ -69,13 +73,12 @@ def clue_of(frame: CellFrame, earlier: CellFrame | None, settings: Settings) -> 
     bonds = Edges(borders.firsts, borders.seconds, bond(borders.sums.length, distances))
     steps = np.maximum(gaps - settings.plain_step, 0)
     terms, links = _motion_terms(frame, steps, speeds, noise, settings), None
-    terms |= dict.fromkeys(["own_fit", "unexplained"], 0 * speeds)
     if frame.links and earlier:
         now, then, (pixels,) = frame.links
         changes = lengths(cells.colours.take(now, 0) - earlier.cells.colours.take(then, 0))
         links = Edges(now, then, bond(pixels, changes / settings.bond_colour))
-        terms |= _pixel_terms(frame, earlier)
-    return Clue(frame, bonds, links, shear, steps, noise, terms)
+    pixel_terms = cache(partial(_pixel_terms, frame, earlier if links else None))
+    return Clue(frame, bonds, links, shear, steps, noise, terms, pixel_terms)
 
 
 def _motion_terms(
@@ -83,9 +86,9 @@ def _motion_terms(
 ) -> Terms:
     cells, velocity, camera = frame.cells, frame.motion.velocity, frame.motion.camera
     clear = CLEAR * noise
-    speed = np.sqrt(np.minimum(speeds / max(_quantile(speeds, TOP), clear), 1))
+    speed = np.sqrt(np.minimum(speeds / max(quantile(speeds, TOP), clear), 1))
     depths, _ = shortest_paths(cells.borders, steps, np.where(on_rim(cells), 0, np.inf))
-    enclosed = np.minimum(depths / (_quantile(depths, TOP) + settings.plain_step), 1)
+    enclosed = np.minimum(depths / (quantile(depths, TOP) + settings.plain_step), 1)
     pan, seen, floor = lengths(camera), lengths(camera + velocity), clear + CLEAR * settings.slow
     cosines = np.einsum("ij,ij->i", velocity, camera) / ((pan + noise) * (speeds + noise))
     across, down = velocity.T / (speeds + noise + settings.slow)
@@ -100,9 +103,11 @@ def _motion_terms(
     }
 
 
-def _pixel_terms(frame: CellFrame, earlier: CellFrame) -> Terms:
+def _pixel_terms(frame: CellFrame, earlier: CellFrame | None) -> Terms:
     """Compare every fourth pixel with where it was, by its cell's motion and by the camera's."""
     cells, own = frame.cells, -frame.motion.flow
+    if earlier is None:
+        return dict.fromkeys(["own_fit", "unexplained"], np.zeros_like(cells.sizes))
     labels, image = cells.labels[::2, ::2].copy(), frame.picture.image[::2, ::2].copy()
     places = 2 * np.indices(labels.shape[::-1], np.float32).T
     counts = np.bincount(labels.ravel(), minlength=len(own)).clip(1).astype(np.float32)
@@ -120,7 +125,7 @@ def _pixel_terms(frame: CellFrame, earlier: CellFrame) -> Terms:
     relative = by_camera / (2 * GRAIN + np.sqrt(frame.motion.texture / cells.sizes))
     return {
         "own_fit": np.log(by_camera / mismatch(own)),
-        "unexplained": np.log((1 + relative / _quantile(relative, 0.5)) / 2),
+        "unexplained": np.log((1 + relative / quantile(relative, 0.5)) / 2),
     }
 
 
@@ -143,6 +148,7 @@ def lengths(vectors: Singles) -> Singles:
     return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
 
 
-def _quantile(values: Singles, share: float) -> float:
+def quantile(values: Singles, share: float) -> float:
+    """The nearest rank below, without the overhead of `np.quantile`."""
     place = int(share * (len(values) - 1))
     return float(np.partition(values, place)[place])

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 
 from reelcut.arrays import Singles
-from reelcut.regions.objects.cues import Clue, Terms, on_rim, shortest_paths
+from reelcut.regions.objects.cues import Clue, Terms, on_rim, quantile, shortest_paths
 from reelcut.regions.objects.settings import Settings
 from reelcut.regions.objects.volume import Bins, Volume
 
@@ -22,9 +23,8 @@ class Evidence:
     def __init__(self, clues: Sequence[Clue], changes: Sequence[Terms], settings: Settings) -> None:
         self._volume, self._clues, self._settings = Volume(clues, settings), clues, settings
         self._is_steady = bool(changes)
-        parts = [clue.terms for clue in clues]
-        if changes:
-            parts = [part | change for part, change in zip(parts, changes, strict=True)]
+        more = changes or [clue.pixel_terms() for clue in clues]
+        parts = [clue.terms | terms for clue, terms in zip(clues, more, strict=True)]
         own = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         lasting = [name for name in own if not name.endswith("_now")]
         pooled = self._volume.along_paths(np.column_stack([own[name] for name in lasting]))
@@ -46,20 +46,29 @@ class Evidence:
         """For each frame. A later round learns the foreground's look from the one before."""
         settings = self._settings
         first, later = settings.steady if self._is_steady else settings.moving
-        scores = self._weighed(self._terms, first)
+        total = _weighed(self._terms, first)
+        scores = self._evened(total if self._is_steady else self._lifted(total))
         for _ in range(settings.rounds):
             share = self._looks.means(expit(scores))
             odds = (share + settings.look_doubt) / (1 - share + settings.look_doubt)
             terms = self._terms | {"earlier": scores, "look": np.log(odds)}
             if "walled" in later:
                 terms["walled"] = self._walled(scores)
-            scores = self._weighed(terms, later)
+            scores = self._evened(_weighed(terms, later))
         return self._volume.by_frame(scores)
 
-    def _weighed(self, terms: Terms, weights: Mapping[str, float]) -> Singles:
-        """The weighted sum, evened out over the graph."""
-        total = np.sum([weight * terms[name] for name, weight in weights.items()], axis=0)
-        return self._volume.flattened(total.clip(-SUREST, SUREST))
+    def _evened(self, scores: Singles) -> Singles:
+        return self._volume.flattened(scores.clip(-SUREST, SUREST))
+
+    def _lifted(self, scores: Singles) -> Singles:
+        """Raise the frames whose best cells pass, but faintly, as where an object fills the view.
+
+        Such an object is there, and the rest of it lies just under 0.
+        """
+        frames = self._volume.by_frame(scores)
+        tops = gaussian_filter1d([quantile(frame, 0.995) for frame in frames], 3)
+        lifts = np.interp(tops, [0, self._settings.faint, SUREST], [0, self._settings.lift, 0])
+        return scores + np.repeat(lifts.astype(np.float32), list(map(len, frames)))
 
     def _walled(self, scores: Singles) -> Singles:
         """The jumps in colour and velocity that part each cell from sure background.
@@ -73,3 +82,7 @@ class Evidence:
             heights.append(shortest_paths(clue.bonds, walls, starts)[0])
         levels = np.log1p(np.concatenate(heights) / settings.plain_step)
         return self._volume.along_paths(levels[:, None])[:, 0]
+
+
+def _weighed(terms: Terms, weights: Mapping[str, float]) -> Singles:
+    return np.asarray(sum(weight * terms[name] for name, weight in weights.items()), np.float32)

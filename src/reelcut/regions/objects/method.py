@@ -38,7 +38,6 @@ def label_objects(
         for track in wholes:
             if not track.number and track.is_object(shot_length, settings):
                 track.number = next(numbers)
-                track.contacts.clear()
         ids = np.array([0, *(track.number for track in wholes)], np.uint32)[owners]
         if ids.any():
             pixels = _rounded(pixel_regions(image, guide, cells.labels, ids))

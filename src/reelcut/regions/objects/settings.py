@@ -26,7 +26,7 @@ MOVING = Weights(
         "unexplained": -1.0,
         "rim_look": -0.2,
     },
-    later={"bias": 2.0, "earlier": 0.67, "look": 0.6, "speed_now": 0.5, "one_way": -2.0},
+    later={"bias": 1.85, "earlier": 0.67, "look": 0.45, "speed_now": 0.5, "one_way": -2.0},
 )
 STEADY = Weights(
     first={"bias": -5.5, "moving": 2.8, "changed_now": 2.4, "outlined": 2.9, "detail": 2.1},
@@ -77,6 +77,10 @@ class Settings:
     """Without a backdrop."""
     steady: Weights = STEADY
     """With one."""
+    faint: float = 1.5
+    """A frame whose best cells score only this much in the first round..."""
+    lift: float = 0.9
+    """...has all its scores raised by this much, unless there is a backdrop."""
     rounds: int = 1
     """After the first. More let the foreground's look feed on its own mistakes."""
     sure: float = -2.5

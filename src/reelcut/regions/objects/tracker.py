@@ -35,7 +35,7 @@ class Tracker:
         self._last = Parting(np.empty(0, np.int64), [])
 
     def add(self, clue: Clue, scores: Singles) -> Parting:
-        """Part the next frame. O(cells + tracks²)."""
+        """Part the next frame. O(cells), and a box test for each pair of tracks."""
         self.n_frames += 1
         owners = self._inherited(clue, scores > 0)
         held = self._hold_resting(clue, owners)
@@ -63,13 +63,15 @@ class Tracker:
             return track.number > 0, track.full_area
 
         ranked = sorted(self._tracks, key=rank)
+        reaches = np.array([track.reach(settings) for track in ranked])
         for place, track in enumerate(ranked):
             is_due = at_end or track.missed == 1 or track.age % settings.trial == 0
             if is_due and not track.number and track.missed <= 1:
+                near = ((reaches[:, 0] <= track.box[1]) & (reaches[:, 1] >= track.box[0])).all(1)
                 hosts = [
-                    host
-                    for other, host in enumerate(ranked)
-                    if not host.host and (other > place or host.missed > 1)
+                    ranked[other]
+                    for other in np.flatnonzero(near)
+                    if not ranked[other].host and (other > place or ranked[other].missed > 1)
                 ]
                 misfits = [track.misfit(host, settings) for host in hosts]
                 if min(misfits, default=1) < 1:
@@ -80,6 +82,10 @@ class Tracker:
             if not (track.host or track.has_left)
             and track.missed <= settings.longest_hidden * track.is_object(self.n_frames, settings)
         ]
+        for gone in set(ranked) - set(self._tracks):  # Or the living would keep them in memory.
+            for other in list(gone.contacts):
+                del other.contacts[gone]
+            gone.contacts.clear()
 
     def _inherited(self, clue: Clue, foreground: Mask) -> Indices:
         """Each foreground cell's track in the frame before, as a place in `_tracks` from 1."""
@@ -103,20 +109,20 @@ class Tracker:
     def _hold_resting(self, clue: Clue, owners: Indices) -> set[Track]:
         """Give each track that has stopped the cells on which it stands. Returns those tracks."""
         settings, held = self._settings, set()
+        moves = lengths(clue.frame.motion.velocity) > clue.noise + settings.slow
+        votes = np.bincount(owners, np.where(moves, 1, -1), len(self._tracks) + 1)
         for owner, track in enumerate(self._tracks, 1):
+            if votes[owner] > 0:
+                track.rested = 0
+                continue
             if not track.template or track.farthest < np.sqrt(track.full_area) / 2:
                 continue
             covered = track.template.covered(clue.frame)
             free = covered & ((owners == 0) | (owners == owner))
-            if not free.any():
+            if not free.any() or moves[free].mean() > 0.5:
                 continue
-            speed = np.median(lengths(clue.frame.motion.velocity[free]))
-            if speed > clue.noise + settings.slow:
-                track.rested = 0
-            elif (
-                track.template.follow(clue.frame, free) > settings.least_match
-                and track.rested < settings.longest_rest
-            ):
+            match = track.template.follow(clue.frame, free)
+            if match > settings.least_match and track.rested < settings.longest_rest:
                 owners[free] = owner
                 track.rested += 1
                 held.add(track)
@@ -155,8 +161,7 @@ class Tracker:
         owners[members] = patches + 1
         ends = owners[borders.firsts[~joined]].tolist(), owners[borders.seconds[~joined]].tolist()
         for one, other in {*zip(*ends, strict=True), *zip(*ends[::-1], strict=True)}:
-            if not tracks[one - 1].number:
-                tracks[one - 1].contacts[tracks[other - 1]] += 1
+            tracks[one - 1].contacts[tracks[other - 1]] += 1
         return Parting(owners, tracks)
 
 

@@ -44,7 +44,7 @@ class Track:
         """The track that it proved to be part of."""
         self.template: Template | None = None
         self.contacts: Counter[Track] = Counter()
-        """In how many frames it touched each other track, until it is shown."""
+        """In how many frames it touched each other track."""
         self.age = self.missed = self.rested = 0
         """Frames seen; frames since it was last seen; frames since it last moved."""
         self.has_left = False
@@ -89,13 +89,12 @@ class Track:
         """Add a frame in which it is hidden, and presumably goes on as before."""
         self.missed += 1
         self.box, self.area = self.box + self.velocity + camera, 0
-        centre = self.box.mean(axis=0)
-        self.has_left = bool((centre < 0).any() or (centre > size[::-1]).any())
+        least, most = self.box + np.array([[-BOX_NOISE], [BOX_NOISE]])
+        self.has_left = bool((most < 0).any() or (least > size[::-1]).any())
 
     def absorb(self, part: "Track") -> None:
         """Take in a track that proved to be a part of this one, or this one come back."""
         part.host, part.template = self, None
-        part.contacts.clear()
         self.farthest = max(self.farthest, part.farthest)
         if self.missed > part.missed:
             self.box, self.area, self.missed = part.box, part.area, part.missed
@@ -122,6 +121,15 @@ class Track:
             and self._parallax < self.age / 4
         )
 
+    def reach(self, settings: Settings) -> Singles:
+        """A box that every part of it overlaps."""
+        room = self._room(settings)
+        return np.array([self.box[0] - room, self.box[1] + room], np.float32)
+
+    def _room(self, settings: Settings) -> Singles:
+        unseen = abs(self.velocity) * self.missed
+        return np.asarray(settings.stretch * self.full_extent + settings.stray * unseen, np.float32)
+
     def misfit(self, host: "Track", settings: Settings) -> float:
         """How badly it would do as a part of `host`. Under 1 it is one.
 
@@ -139,12 +147,11 @@ class Track:
         if is_limb and (self.box[0] > host.box[0]).all() and (self.box[1] < host.box[1]).all():
             return min(unlike, 0.99)
         extent = np.maximum(self.box[1], host.box[1]) - np.minimum(self.box[0], host.box[0])
-        room = (
-            settings.stretch * host.full_extent + settings.stray * abs(host.velocity) * host.missed
-        )
         look = self._look * (self.full_area / self._weight)
         foreign = 1 - host.shared_colours(look) / self.full_area
-        return max(unlike, float((extent / room).max()), foreign / settings.foreign_colours)
+        return max(
+            unlike, float((extent / host._room(settings)).max()), foreign / settings.foreign_colours
+        )
 
 
 def _length(vector: Singles) -> float:
