@@ -22,6 +22,7 @@ from reelcut.regions.default.settings import DEFAULTS, Settings, Weights
 from reelcut.regions.default.sums import Group
 from reelcut.sources.opening import open_frames
 from reelcut.threads import one_core
+from tests.regions.scenes import best_overlap, moving_disc
 
 N_FRAMES, LONG_FRAMES = 10, 200
 COUNT = 9  # About what the automatic count comes to on BMS.
@@ -77,6 +78,7 @@ PARTS = {
     "Cells do not try their neighbours' motion": _patched(motion, "_sharpen", _unsharpened),
     "No sub-pixel step": _setting(sweeps=0)._replace(in_front_end=True),
     "No Laplacian smoothing of velocity": _setting(spread_rounds=0),
+    "Motion is not relative to speed": _setting(relative_motion=0),
     "No snapping of borders": _setting(snaps=0),
     **{f"No `{name}` term": _setting(**{name: 0}) for name in asdict(Weights())},
 }
@@ -85,6 +87,7 @@ MEMORY = {
     "The past does not fade": _setting(fading=1),
     "Unchanged cells need not stay together": _patched(stillness, "still_groups", _apart),
     "An unchanged piece may leave its region": _setting(still_share=2),
+    "A successor gets a new id": _setting(succession=2),
 }
 
 
@@ -113,8 +116,8 @@ def main(data: Path) -> None:
             _part_rows(data),
         )
         print_table(
-            f"Keeping ids: BMS clips of {LONG_FRAMES} frames with no count, and a still frame",
-            ["Change", *COLUMNS, "Still pixels that change id %"],
+            f"Keeping ids: BMS at {LONG_FRAMES} frames with no count, and made clips with one",
+            ["Change", *COLUMNS, "Still pixels that change id %", "IoU of a turning disc's id"],
             _memory_rows(data),
         )
 
@@ -139,12 +142,14 @@ def _part_rows(data: Path) -> Iterator[list[object]]:
 def _memory_rows(data: Path) -> Iterator[list[object]]:
     clips = region_clips(data, "bms", LONG_FRAMES)
     cells, still = [cached(clip, LONG_FRAMES) for clip in clips], clips[0].frames(1).repeat(103, 0)
+    disc, masks = moving_disc(150)
     for title, change in MEMORY.items():
         with change.patch():
             pieces = [pieces_of(clip, None, change.settings) for clip in cells]
         labels = _labels(still, 80, change)
         moved = f"{100 * (labels[-1] != labels[0]).mean():.1f}"
-        yield [title, *figures(scores(pieces, None, change.settings)), moved]
+        followed = f"{best_overlap(_labels(disc, 2, change), masks):.2f}"
+        yield [title, *figures(scores(pieces, None, change.settings)), moved, followed]
 
 
 def _labels(frames: np.ndarray, count: int | None, change: Change) -> np.ndarray:

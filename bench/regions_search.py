@@ -27,7 +27,7 @@ from reelcut.threads import one_core
 # The weight of size sets the cost's scale, and crispness matters only in drawn scenes.
 SEARCHED = (
     *(name for name in asdict(Weights()) if name not in ("size", "crispness")),
-    *("motion_floor", "shear_floor", "crisp_ratio"),
+    *("relative_motion", "motion_floor", "shear_floor", "crisp_ratio"),
 )
 GENERATIONS, POPULATION, STEP = 12, 12, 0.2
 # The limit is set to give this many regions in 10 frames, which is the paper's over-segmentation.

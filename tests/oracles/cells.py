@@ -109,6 +109,39 @@ def grouped_edges(firsts, seconds, sums, groups):
     return dict(out)
 
 
+def cost_terms(graph, edge, settings):
+    """The terms of the merge cost for one edge, in double precision."""
+    firsts, seconds, sums = graph.edges
+    nodes, ends = graph.nodes, [firsts[edge], seconds[edge]]
+    sizes, colours, squares, rims, histograms, areas, moved = (f[ends].astype(float) for f in nodes)
+    links, affinity, shear, _ = (field[edge] for field in sums)
+    ward, means = sizes.prod() / sizes.sum(), colours / sizes[:, None]
+    velocities = moved / np.maximum(areas, 1)[:, None]
+    gap = sum(
+        n * m / (n + m) * np.sum((velocities[0, :, time] - velocities[1, :, time]) ** 2)
+        for time, (n, m) in enumerate(areas.T)
+        if n and m
+    )
+    slower = min((areas * (velocities**2).sum(axis=1)).sum(axis=1) / sizes)
+    within = np.sum(squares / sizes - (means**2).sum(axis=1)) + settings.colour_noise
+    surface = min(sums.links[(firsts == end) | (seconds == end)].sum() for end in ends)
+    reach = np.minimum(rims / areas.shape[1] / np.sqrt(sizes / areas.shape[1]), 1)
+    return {
+        "size": np.log(ward / nodes.sizes.sum()),
+        "affinity": np.log(affinity / links),
+        "contact": np.log(links / surface),
+        "motion": np.log(
+            gap / ward / (1 + settings.relative_motion * slower) + settings.motion_floor
+        ),
+        "shear": np.log(shear / links + settings.shear_floor),
+        "colour": np.linalg.norm(np.subtract(*np.sqrt(histograms / sizes[:, None]))),
+        "crispness": np.log(
+            max(np.sum((means[0] - means[1]) ** 2) / within / settings.crisp_ratio, 1)
+        ),
+        "enclosure": abs(reach[0] - reach[1]),
+    }
+
+
 def merge_nearest_means(values, pairs, count):
     """Merge the linked groups whose means are nearest, one pair at a time."""
     groups = np.arange(len(values))

@@ -112,6 +112,18 @@ def test_an_object_keeps_its_id_across_windows_and_sharp_turns(count):
     assert best_overlap(segment_regions(frames, n_regions=count).labels, masks) > 0.97
 
 
+def test_an_object_keeps_its_id_through_a_turn_when_the_count_has_room_to_spare():
+    frames, masks = moving_disc(70, speed=3, seed=3)
+    assert best_overlap(segment_regions(frames, n_regions=3).labels, masks) > 0.9
+
+
+def test_no_id_passes_from_an_object_to_its_background():
+    frames, masks = moving_disc(110, (64, 96), pan=1, seed=1)
+    labels = segment_regions(frames, n_regions=80).labels
+    inside, outside = (np.bincount(labels[m], minlength=labels.max() + 1) for m in (masks, ~masks))
+    assert np.minimum(inside, outside).sum() < 0.01 * masks.sum()
+
+
 def test_an_object_that_stops_keeps_its_id():
     frames, masks = moving_disc(15)
     order = np.minimum(np.arange(180), 14)

@@ -69,11 +69,15 @@ def merges_until(areas: Singles, count: int) -> int:
 def _batches(frames: Iterable[CellFrame]) -> Iterator[list[CellFrame]]:
     batch: list[CellFrame] = []
     for frame in frames:
-        if batch and (frame.links is None or len(batch) == BLOCK_FRAMES):
+        if batch and frame.links is None:
             yield batch
             batch = []
         batch.append(frame)
-    yield batch
+        if len(batch) == BLOCK_FRAMES:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
 
 
 def _block(

@@ -36,7 +36,10 @@ def cell_graph(frames: Sequence[CellFrame], settings: Settings) -> tuple[Graph[G
     velocity_gaps = np.sqrt(edges.squared_distances(velocities))
     distances = contrast / (counts * np.float32(settings.affinity_contrast))
     distances += colour_gaps / settings.affinity_colour + velocity_gaps
-    contact = Contact(counts, _affinity(counts, distances, settings), counts * velocity_gaps)
+    times = np.repeat(np.arange(len(frames)), np.diff(starts))
+    along_flow = counts * (times.take(edges.firsts) != times.take(edges.seconds))
+    affinity = _affinity(counts, distances, settings)
+    contact = Contact(counts, affinity, counts * velocity_gaps, along_flow)
     return Graph(Group(sizes), Edges(edges.firsts, edges.seconds, contact)), velocities
 
 
@@ -46,7 +49,7 @@ def seam_between(
     """The links from a block's first frame to the block before, whose velocity has other units."""
     counts = links.sums.pixels
     distances = colour_changes(links, cells, earlier) / settings.affinity_colour
-    contact = Contact(counts, _affinity(counts, distances, settings), np.zeros_like(counts))
+    contact = Contact(counts, _affinity(counts, distances, settings), np.zeros_like(counts), counts)
     return Edges(links.firsts, links.seconds, contact)
 
 

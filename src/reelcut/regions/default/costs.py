@@ -31,13 +31,24 @@ def region_costs(graph: Graph[Region], settings: Settings) -> Singles:
     return _weighted_sum(terms, settings)
 
 
+def succession_costs(graph: Graph[Region]) -> Singles:
+    """Near -1 where a region ends and flows into one of its colours that starts there, else 0."""
+    nodes, edges = graph
+    ones, others = nodes.areas.take(edges.firsts, 0), nodes.areas.take(edges.seconds, 0)
+    together = (ones * others / (ones + others + 1e-9)).sum(axis=1) / _pair_sizes(graph)
+    areas = np.einsum("nt,nt->n", nodes.areas, nodes.areas) / nodes.sizes
+    handed_on = np.minimum(edges.sums.along_flow / edges.least(areas), 1)
+    likeness = 1 - _histogram_distances(graph) ** 2 / 2  # Bhattacharyya's coefficient.
+    return np.asarray(handed_on * likeness * (together - 1))
+
+
 def _weighted_sum(terms: Terms, settings: Settings) -> Singles:
     weights = [getattr(settings.weights, name) for name in terms]
     return np.asarray(np.array(weights, np.float32) @ np.array(list(terms.values())))
 
 
 def _link_terms(graph: Graph[Nodes], pair_sizes: Singles) -> Terms:
-    links, affinity, _ = graph.edges.sums
+    links, affinity, *_ = graph.edges.sums
     surfaces = graph.edges.least(graph.edges.degrees(links, graph.n_nodes))
     return {
         "size": np.log(pair_sizes / graph.nodes.sizes.sum()),
@@ -49,27 +60,32 @@ def _link_terms(graph: Graph[Nodes], pair_sizes: Singles) -> Terms:
 def _motion_terms(graph: Graph[Region], pair_sizes: Singles, settings: Settings) -> Terms:
     nodes, edges = graph
     velocities = nodes.velocities / (nodes.areas[:, None] + np.float32(1e-6))
-    speeds = np.sqrt(np.einsum("nkt,nkt->n", nodes.velocities, velocities) / nodes.sizes)
+    squared_speeds = np.einsum("nkt,nkt->n", nodes.velocities, velocities) / nodes.sizes
+    scales = pair_sizes * (1 + settings.relative_motion * edges.least(squared_speeds))
     gaps = np.empty_like(pair_sizes)
     graphs.compare_paths(nodes.areas, velocities, edges.firsts, edges.seconds, gaps)
     return {
-        "motion": np.log(gaps / pair_sizes + settings.motion_floor),
+        "motion": np.log(gaps / scales + settings.motion_floor),
         "shear": np.log(edges.sums.shear / edges.sums.links + settings.shear_floor),
-        "both_moving": np.log1p(edges.least(speeds)),
     }
 
 
 def _colour_terms(graph: Graph[Region], settings: Settings) -> Terms:
     nodes, edges = graph
-    shares = np.reciprocal(nodes.sizes)[:, None]
-    means = nodes.colours * shares
+    means = nodes.colours * np.reciprocal(nodes.sizes)[:, None]
     variances = np.maximum(nodes.squares / nodes.sizes - np.einsum("nk,nk->n", means, means), 0)
     within = variances.take(edges.firsts) + variances.take(edges.seconds) + settings.colour_noise
     ratios = edges.squared_distances(means) / (settings.crisp_ratio * within)
     return {
-        "colour": np.sqrt(edges.squared_distances(np.sqrt(nodes.histograms * shares))),
+        "colour": _histogram_distances(graph),
         "crispness": np.log(np.maximum(ratios, 1)),
     }
+
+
+def _histogram_distances(graph: Graph[Region]) -> Singles:
+    """Hellinger's, from 0 to the root of 2."""
+    roots = np.sqrt(graph.nodes.histograms * np.reciprocal(graph.nodes.sizes)[:, None])
+    return np.sqrt(graph.edges.squared_distances(roots))
 
 
 def _enclosure(graph: Graph[Region]) -> Singles:

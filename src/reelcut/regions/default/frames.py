@@ -61,7 +61,11 @@ def cell_frames(
         large = frame.image(guide_size)
         return Picture(frame.time, frame.duration, resized(large, size).copy(), PackedImage(large))
 
-    pictures = mark_cuts(map(keep, source.frames()), lambda p: resized(p.image, THUMBNAIL_SIZE))
+    pictures = mark_cuts(
+        map(keep, source.frames()),
+        lambda picture: resized(picture.image, THUMBNAIL_SIZE),
+        lambda picture: None if source.kind == "photos" else picture.time,
+    )
     earlier = None
     for picture, planes, before, after in _with_neighbours(pictures, settings):
         cells = find_cells(planes, step, settings)

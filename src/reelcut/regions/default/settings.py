@@ -9,22 +9,20 @@ class Weights:
 
     size: float = 0.85
     """The log of Ward's nm / (n + m), for sizes as shares of the whole."""
-    affinity: float = -0.39
+    affinity: float = -0.33
     """The log of the mean affinity of the links between the two."""
-    contact: float = -0.38
+    contact: float = -0.32
     """The log of those links' share of all that the lesser of the two has."""
-    motion: float = 0.27
-    """The log of the squared difference in velocity, frame by frame."""
-    shear: float = 0.54
+    motion: float = 0.49
+    """The log of the squared difference in velocity, frame by frame, relative to their speed."""
+    shear: float = 0.44
     """The log of the mean jump in velocity across the links."""
-    both_moving: float = -0.79
-    """The log of 1 plus the slower one's speed: an arm and a body move apart, yet are one."""
-    colour: float = 1.34
+    colour: float = 1.35
     """Hellinger's distance between histograms. It is bounded, so it cannot outweigh motion."""
     crispness: float = 0.6
     """The log of how far the variance between the two exceeds `crisp_ratio` times that within
     them: a shape on a plain ground is an object even if it is small and still."""
-    enclosure: float = 0.52
+    enclosure: float = 0.55
     """How unlike they are in reaching the frame's edge, as background does and objects do not."""
 
 
@@ -83,15 +81,18 @@ class Settings:
 
     # The merge cost.
     weights: Weights = Weights()
-    motion_floor: float = 0.08
+    relative_motion: float = 1.3
+    """Squared differences in velocity are divided by 1 plus this times the slower one's squared
+    speed, since an arm and a body move apart and are yet one thing."""
+    motion_floor: float = 0.13
     """Squared differences in velocity below this are noise."""
-    shear_floor: float = 0.055
+    shear_floor: float = 0.068
     """So are jumps in velocity below this."""
     colour_noise: float = 2.0
     """And this much variance in colour."""
-    crisp_ratio: float = 20.0
+    crisp_ratio: float = 28.0
     """Natural surfaces seldom differ by more than this many times their own variance."""
-    limit: float = -0.6
+    limit: float = -0.825
     """With no count, merging stops at this cost."""
 
     # Merging.
@@ -113,6 +114,8 @@ class Settings:
     """What is settled counts for this much less after each stride..."""
     remembered_frames: int = 20
     """...and its motion is dropped after these frames."""
+    succession: float = 0.7
+    """With a count, a region takes the id of one that ends if this share of it flows from there."""
     unchanged: float = 1.0
     """Cells whose colours are this close, and which cover the same pixels, have not changed."""
     still_share: float = 0.9

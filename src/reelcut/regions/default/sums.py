@@ -37,6 +37,8 @@ class Contact(NamedTuple):
     """Each link's weight, from 0 to 1."""
     shear: Singles
     """The jump in velocity across each link."""
+    along_flow: Singles
+    """How many run from one frame to the next."""
 
 
 class Group(NamedTuple):

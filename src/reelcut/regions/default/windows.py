@@ -10,7 +10,7 @@ import numpy as np
 
 from reelcut.arrays import Indices, Singles, Unsigned
 from reelcut.regions.default.blocks import Block, merges_until
-from reelcut.regions.default.costs import region_costs
+from reelcut.regions.default.costs import region_costs, succession_costs
 from reelcut.regions.default.graph import Graph, chain_edges, connect, merge
 from reelcut.regions.default.settings import Settings
 from reelcut.regions.default.sums import Region, chain_sums, each
@@ -101,7 +101,18 @@ class Window:
 
         limit = math.inf if self.n_regions else settings.limit - math.log(self.detail)
         costs = partial(region_costs, settings=settings)
-        return merge(graph, costs, excess, pace=settings.pace, limit=limit)[1]
+        graph, regions = merge(graph, costs, excess, pace=settings.pace, limit=limit)
+        if whole_clip or not self.n_regions:
+            return regions
+        # Joining a region to its successor leaves as many in each frame, so no count asks for it.
+        _, lasting = merge(
+            graph,
+            succession_costs,
+            lambda g: g.n_nodes,
+            pace=settings.pace,
+            limit=-settings.succession,
+        )
+        return lasting.take(regions)
 
 
 def _joined(
