@@ -1,20 +1,21 @@
-"""Events in video and photos: generated edits beside PySceneDetect, real files, and a lifelog."""
+"""Shot changes in real videos, beside TransNet V2 and PySceneDetect, and events in a lifelog."""
 
 import json
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import scenedetect
 
 import reelcut
 from bench.data import run
-from bench.edits import RECIPES, Edit, write_edits
 from bench.measure import print_table
 from reelcut.metrics import boundary_scores
 
-EDITS_PER_KIND = 8
+TOLERANCE = 2
+KINDS = ("cut", "jump", "slide", "dissolve", "fade", "wipe", "effect")
 LIFELOG_TOLERANCE = 5
 MOST_EVENTS = 100
 
@@ -29,46 +30,49 @@ def scenedetect_with(detector: type, **options: int) -> Detector:
     return detect
 
 
-# PySceneDetect's default minimum of 15 frames rules out short shots, so it also runs with 8.
+# PySceneDetect's default minimum of 15 frames rules out short shots, so it runs with 8.
 DETECTORS: dict[str, Detector] = {
-    "reelcut": lambda path: reelcut.segment_events(path).boundaries.tolist(),
-    "content": scenedetect_with(scenedetect.ContentDetector),
-    "adaptive": scenedetect_with(scenedetect.AdaptiveDetector),
-    "content, 8": scenedetect_with(scenedetect.ContentDetector, min_scene_len=8),
-    "adaptive, 8": scenedetect_with(scenedetect.AdaptiveDetector, min_scene_len=8),
+    "reelcut": lambda path: reelcut.segment_events(path, level="shots").boundaries.tolist(),
+    "content": scenedetect_with(scenedetect.ContentDetector, min_scene_len=8),
+    "adaptive": scenedetect_with(scenedetect.AdaptiveDetector, min_scene_len=8),
 }
 
 
-def tally(found: Sequence[int], changes: Sequence[tuple[int, int]]) -> np.ndarray:
-    """Hits, false boundaries and misses. A hard cut must be exact; a transition takes one hit."""
-    hits = sum(any(first <= frame <= last for frame in found) for first, last in changes)
-    return np.array([hits, len(found) - hits, len(changes) - hits])
+def real_labels(data: Path) -> dict[str, Any]:
+    return json.loads((data / "shots/labels.json").read_text(encoding="utf-8"))
 
 
-def tallies(edits: Sequence[Edit]) -> np.ndarray:
-    """One `tally` for each detector, summed over the edits."""
-    return np.array(
-        [
-            sum(tally(detect(path), changes) for path, changes in edits)
-            for detect in DETECTORS.values()
-        ]
-    )
+def real_scores(labels: Mapping[str, Any], found: Mapping[str, Sequence[int]]) -> list[object]:
+    """F1, the false boundaries, those in uncut videos, and how many of each of `KINDS` are found.
+
+    A transition takes one boundary within `TOLERANCE` frames. One in an ambiguous span is ignored.
+    """
+
+    def within(frame: int, span: Sequence[int]) -> bool:
+        return span[0] - TOLERANCE <= frame <= span[1] + TOLERANCE
+
+    hits, wanted, false, uncut = Counter(), Counter(), 0, 0
+    for name, video in labels.items():
+        free = sorted(found[name])
+        changes = zip(video["transitions"], video["kinds"], strict=True)
+        for span, kind in sorted(changes, key=lambda change: change[0][1]):
+            wanted[kind] += 1
+            if near := [frame for frame in free if within(frame, span)]:
+                hits[kind] += 1
+                free.remove(near[0])
+        wrong = sum(not any(within(frame, span) for span in video["ambiguous"]) for frame in free)
+        false, uncut = false + wrong, uncut + (0 if video["transitions"] else wrong)
+    f1 = 2 * hits.total() / (hits.total() + false + wanted.total())
+    return [f1, false, uncut, *(f"{hits[kind]} of {wanted[kind]}" for kind in KINDS)]
 
 
-def f1(counts: np.ndarray) -> list[float]:
-    return [float(2 * hits / (2 * hits + false + missed)) for hits, false, missed in counts]
-
-
-def edit_rows(data: Path, split: str) -> Iterator[list[object]]:
-    total = np.zeros((len(DETECTORS), 3), int)
-    for kind in RECIPES:
-        with tempfile.TemporaryDirectory() as folder:
-            counts = tallies(list(write_edits(data, Path(folder), split, kind, EDITS_PER_KIND)))
-        total += counts
-        yield [kind, *f1(counts)]
-    yield [f"all {total[0, 0] + total[0, 2]} changes", *f1(total)]
-    yield ["false boundaries", *total[:, 1]]
-    yield ["missed", *total[:, 2]]
+def real_rows(data: Path) -> Iterator[list[object]]:
+    labels = real_labels(data)
+    public = {name: video for name, video in labels.items() if video["labels"] == "public"}
+    published = {"TransNet V2": lambda path: labels[path.name]["transnet_v2"]}
+    for detector, detect in (DETECTORS | published).items():
+        found = {name: detect(data / "shots" / name) for name in labels}
+        yield [detector, real_scores(public, found)[0], *real_scores(labels, found)]
 
 
 def real_file_rows(data: Path) -> Iterator[list[object]]:
@@ -79,7 +83,7 @@ def real_file_rows(data: Path) -> Iterator[list[object]]:
     if not (data / "awkward").is_dir():
         return
     cases = json.loads((data / "awkward/expected.json").read_text(encoding="utf-8"))
-    readable = {name: case["boundaries"] for name, case in cases.items() if "error" not in case}
+    readable = {name: case["boundaries"] for name, case in cases.items() if "boundaries" in case}
     wrong = [
         name
         for name, boundaries in readable.items()
@@ -114,13 +118,10 @@ def lifelog_rows(data: Path) -> Iterator[list[object]]:
 
 
 def main(data: Path) -> None:
+    header = ["Detector", "F1, public labels", "F1", "False", "In uncut videos", *KINDS]
+    print_table("Shot changes in real videos", header, real_rows(data))
     print_table("Real video", ["Input", "Every cut exact"], real_file_rows(data))
     print_table("The lifelog day, within 5 photos", ["Count", "Events", "F1"], lifelog_rows(data))
-    print_table(
-        "Shot changes in held-out edits: F1 beside PySceneDetect's detectors",
-        ["Edits", *DETECTORS],
-        edit_rows(data, "held-out"),
-    )
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ class Changes:
         changes: list[Change] = []
         for part in sorted([*self._hard_parts(), *self._gradual_parts()]):
             while changes and self._belong_together(changes[-1], part):
-                part = _joined(changes.pop(), part)
+                part = self._joined(changes.pop(), part)
             changes.append(part)
         return (change for change in changes if not self._opens_or_closes(change))
 
@@ -64,8 +64,10 @@ class Changes:
     def _gradual_parts(self) -> Iterator[Change]:
         """The best of each set of overlapping transitions, unless a clear cut explains it."""
         taken = np.zeros(len(self._cuts), bool)
-        for _, start, middle, stop, kind, strength in sorted(self._transitions, reverse=True):
-            if taken[start:stop].any() or self._holds_a_clear_cut(start, stop):
+        for _, start, middle, stop, kind, strength, window in sorted(
+            self._transitions, reverse=True
+        ):
+            if taken[start:stop].any() or self._holds_a_clear_cut(*window):
                 continue
             taken[start:stop] = True
             part = Change(start, middle, stop, kind, strength)
@@ -74,9 +76,9 @@ class Changes:
             else:
                 yield part._replace(kind="cut") if self._is_one_frame(start, stop) else part
 
-    def _holds_a_clear_cut(self, start: int, stop: int) -> bool:
+    def _holds_a_clear_cut(self, first: int, last: int) -> bool:
         """A cut to or from a blank picture may be part of a fade, and does not count."""
-        span, textures = slice(start, stop + 1), self._steps.textures[start - 1 : stop + 1]
+        span, textures = slice(first + 1, last + 1), self._steps.textures[first : last + 1]
         lit = ~is_blank(textures, textures.max(), self._settings)
         clear = self._cuts[span] & (self._steps.mismatches[span] > self._settings.clear)
         return bool((clear & lit[:-1] & lit[1:]).any())
@@ -104,7 +106,12 @@ class Changes:
             return blank or self._is_one_frame(first.stop, second.start)
         beside = min(textures[first.start - 1], textures[second.stop])
         lit = self._lit(first.stop, second.start, beside)
-        return bool(lit < settings.brief / 2 and seconds < settings.hold)
+        # The ends of a transition are uncertain, and a clear cut is not.
+        exact = self._is_clear(first) or self._is_clear(second)
+        return bool(
+            lit < (2 * settings.interval if exact else settings.brief / 2)
+            and seconds < settings.hold
+        )
 
     def _opens_or_closes(self, change: Change) -> bool:
         """Whether it fades in from the blank start of the source, or out to its blank end."""
@@ -127,11 +134,14 @@ class Changes:
         one = frames[stop] - frames[start] == 1 and seconds < self._settings.brief / 2
         return bool(one or seconds < 2 * self._settings.interval)
 
+    def _is_clear(self, part: Change) -> bool:
+        return part.kind == "cut" and part.strength > self._settings.clear
 
-def _joined(first: Change, second: Change) -> Change:
-    """The boundary goes to a hard cut, which is exact, unless that lies inside a transition."""
-    follows = second.kind == "cut" != first.kind and second.frame >= first.stop
-    frame = second.frame if follows else first.frame
-    kind = max(first.kind, second.kind, key=("cut", "dissolve", "wipe", "fade").index)
-    stop, strength = max(first.stop, second.stop), max(first.strength, second.strength)
-    return Change(first.start, frame, stop, kind, strength)
+    def _joined(self, first: Change, second: Change) -> Change:
+        """The boundary goes to a clear cut, which is exact, or else to the first transition."""
+        frame = max(
+            first, second, key=lambda part: (self._is_clear(part), part.kind != "cut")
+        ).frame
+        kind = max(first.kind, second.kind, key=("cut", "dissolve", "wipe", "fade").index)
+        stop, strength = max(first.stop, second.stop), max(first.strength, second.strength)
+        return Change(first.start, frame, stop, kind, strength)

@@ -52,6 +52,7 @@ def could_be_cut(first: Picture, second: Picture, novelty: float, settings: _Set
     if novelty > settings.unrelated:
         # The noise of a blank picture is unrelated too.
         return cv2.norm(ours, theirs, cv2.NORM_INF) > 2 * settings.repeat
+    ours, theirs = (each[: 2 * len(each) // 3] for each in (ours, theirs))  # Above any caption.
     if max(_newest(ours, theirs), _newest(theirs, ours)) <= settings.peak:
         return False
     if novelty > settings.relight * common_light(first.cells, second.cells, BLACK / 2):

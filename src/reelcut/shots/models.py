@@ -63,17 +63,21 @@ def dissolve_evidence(window: Window) -> float:
 def wipe_evidence(window: Window) -> float:
     """The model takes each place from the nearer end, so the wipe may have any shape.
 
-    In a wipe each cell goes straight from the old colour to the new, and in a pan it
-    wanders.
+    In a wipe each cell goes straight from the old colour to the new, and in a pan it wanders. A
+    horizon that moves sweeps the picture as a wipe does, but brings no new colours.
     """
     first, middle, last = window.first, window.middle, window.last
+    rows = window.cells.reshape(len(window.cells), -1)
+    direct = cv2.norm(rows[0], rows[-1], cv2.NORM_L1) / cv2.norm(rows[1:], rows[:-1], cv2.NORM_L1)
+    colour = cv2.norm(first.thumbnail.colours, last.thumbnail.colours, cv2.NORM_L2)
+    weight = direct * min(2 * colour, 1)
+    if weight < 0.25:  # No closeness makes up for it, and most pans end here.
+        return 0.0
     old, new = (
         cv2.blur(cv2.absdiff(middle.planes, end.planes).sum(axis=0, dtype=np.uint16), (5, 5))
         for end in (first, last)
     )
-    rows = window.cells.reshape(len(window.cells), -1)
-    direct = cv2.norm(rows[0], rows[-1], cv2.NORM_L1) / cv2.norm(rows[1:], rows[:-1], cv2.NORM_L1)
-    return direct * _closeness(window, np.where(old < new, first.planes, last.planes))
+    return weight * _closeness(window, np.where(old < new, first.planes, last.planes))
 
 
 def push_evidence(window: Window) -> float:

@@ -34,7 +34,7 @@ def is_blank(texture: float | Doubles, beside: float, settings: _Settings) -> Ma
     A logo or noise may be left.
     """
     faint, noise = settings.faint, settings.noise
-    return np.asarray(texture < min(faint * max(beside, noise), (1 + faint) * noise))
+    return np.asarray(texture < min(max(faint * beside, noise / 2), (1 + faint) * noise))
 
 
 def aligned(*pictures: Picture) -> list[Picture]:

@@ -28,7 +28,7 @@ class _Settings:
     """...or `clear` by this many times their median, which other cuts do not raise."""
     relight: float = 9.0
     """The novelty that a change of light may explain, for each unit of its log ratio."""
-    peak: float = 25.0
+    peak: float = 30.0
     """Levels by which something changes in a cut between like pictures. A key frame does less."""
     brief: float = 0.3
     """What is shown for less may be a flash, and is no shot if it is blank."""

@@ -32,6 +32,8 @@ class Transition(NamedTuple):
     stop: int
     kind: Gradual
     strength: float
+    window: tuple[int, int]
+    """The first and last picture that the evidence rests on."""
 
 
 def find_transitions(
@@ -61,7 +63,8 @@ def find_transitions(
                 offset + first + at for at in _extent(window.cells, middle - first, kind)
             )
             strength = difference(old, new, settings).mismatch
-            yield Transition(evidence, start, offset + middle, stop, kind, strength)
+            ends = offset + first, offset + last
+            yield Transition(evidence, start, offset + middle, stop, kind, strength, ends)
 
 
 def _screen(cells: Bytes, details: Doubles, windows: Indices, settings: _Settings) -> Mask:
