@@ -44,7 +44,8 @@ class Changes:
             while changes and self._belong_together(changes[-1], part):
                 part = self._joined(changes.pop(), part)
             changes.append(part)
-        return (change for change in changes if not self._opens_or_closes(change))
+        outer = [change for change in changes[:1] + changes[-1:] if self._opens_or_closes(change)]
+        return (change for change in changes if change not in outer)
 
     def _hard_parts(self) -> Iterator[Change]:
         """Structure lasts until a fade's last step, which therefore looks like a cut.

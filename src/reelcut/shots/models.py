@@ -95,7 +95,7 @@ def push_evidence(window: Window) -> float:
     step = np.median(np.abs(np.diff(lines.astype(int), axis=0)).mean(axis=2).max(axis=0))
     seam = min(1.5 * float(step) / (cv2.norm(old, new, cv2.NORM_L1) / old.size + ROUNDING), 1)
     model = split_planes(strip.take(np.arange(side) + offset, axis))
-    return float(rest * seam**3 * _closeness(window, model))
+    return float(2 * rest**2 * seam**3 * _closeness(window, model))
 
 
 def _closeness(window: Window, model: Bytes) -> float:
