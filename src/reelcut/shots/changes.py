@@ -13,9 +13,6 @@ from reelcut.shots.transitions import Transition
 
 Kind = Literal["cut", "dissolve", "fade", "wipe"]
 
-RAMP = 1.02
-"""A fade goes on for as long as each picture has this many times the texture of the next."""
-
 
 class Change(NamedTuple):
     """A shot change at `frame`. The frames from `start` to before `stop` are in neither shot."""
@@ -35,7 +32,7 @@ class Changes:
         self, steps: Steps, cuts: Mask, transitions: list[Transition], settings: _Settings
     ) -> None:
         self._steps, self._cuts, self._settings = steps, cuts, settings
-        self._transitions = transitions
+        self._transitions = sorted(transitions, reverse=True)
         self._seconds = np.diff(steps.times, append=steps.times[-1] + settings.interval)
 
     def __iter__(self) -> Iterator[Change]:
@@ -57,7 +54,7 @@ class Changes:
             cut = Change(index, index, index, "cut", float(self._steps.mismatches[index]))
             fade, sides = self._along_ramp(cut), textures[index - 1 : index + 1]
             top = max(textures[fade.start - 1], textures[fade.stop])
-            if not is_blank(sides.min(), top, settings) or sides.max() > 0.6 * top:
+            if not is_blank(sides.min(), top, settings) or sides.max() > settings.abrupt * top:
                 yield cut
             elif self._seconds[fade.start : fade.stop].sum() < settings.slide:
                 yield fade
@@ -65,9 +62,7 @@ class Changes:
     def _gradual_parts(self) -> Iterator[Change]:
         """The best of each set of overlapping transitions, unless a clear cut explains it."""
         taken = np.zeros(len(self._cuts), bool)
-        for _, start, middle, stop, kind, strength, window in sorted(
-            self._transitions, reverse=True
-        ):
+        for _, start, middle, stop, kind, strength, window in self._transitions:
             if taken[start:stop].any() or self._holds_a_clear_cut(*window):
                 continue
             taken[start:stop] = True
@@ -91,7 +86,7 @@ class Changes:
 
         def goes_on(index: int) -> bool:
             low, high = textures[index - 1 : index + 1][:: 1 if rising else -1]
-            return bool(high > RAMP * low and not self._cuts[index])
+            return bool(high > (1 + self._settings.ramp) * low and not self._cuts[index])
 
         while start > 1 and goes_on(start - 1):
             start -= 1
@@ -109,10 +104,8 @@ class Changes:
         lit = self._lit(first.stop, second.start, beside)
         # The ends of a transition are uncertain, and a clear cut is not.
         exact = self._is_clear(first) or self._is_clear(second)
-        return bool(
-            lit < (2 * settings.interval if exact else settings.brief / 2)
-            and seconds < settings.hold
-        )
+        slack = 2 * settings.interval if exact else settings.brief / 2
+        return bool(lit < slack and seconds < settings.hold)
 
     def _opens_or_closes(self, change: Change) -> bool:
         """Whether it fades in from the blank start of the source, or out to its blank end."""
@@ -140,9 +133,7 @@ class Changes:
 
     def _joined(self, first: Change, second: Change) -> Change:
         """The boundary goes to a clear cut, which is exact, or else to the first transition."""
-        frame = max(
-            first, second, key=lambda part: (self._is_clear(part), part.kind != "cut")
-        ).frame
+        lead = max(first, second, key=lambda part: (self._is_clear(part), part.kind != "cut"))
         kind = max(first.kind, second.kind, key=("cut", "dissolve", "wipe", "fade").index)
         stop, strength = max(first.stop, second.stop), max(first.strength, second.strength)
-        return Change(first.start, frame, stop, kind, strength)
+        return Change(first.start, lead.frame, stop, kind, strength)

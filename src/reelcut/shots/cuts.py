@@ -17,7 +17,7 @@ Item = TypeVar("Item")
 
 NEIGHBOURS = 3
 """A step is compared with this many on each side."""
-LOOK_AHEAD = 16
+LOOK_AHEAD = 14
 """The frames that `mark_cuts` holds back: a flash at 60 frames a second."""
 
 
@@ -34,12 +34,11 @@ def is_cut(steps: Steps, settings: _Settings) -> Mask:
     (index,) = np.nonzero(steps.candidates)
     around = index[:, None] + np.r_[-NEIGHBOURS:0, 1 : NEIGHBOURS + 1]
     inside = around.clip(0, len(steps.times) - 1)
-    # The changes before and after a slide say nothing of the motion within it.
     away = np.where(around == inside, abs(steps.times[inside] - steps.times[index, None]), np.inf)
-    others = np.sort(steps.mismatches[inside] * (away < 1.5 * settings.slide))
+    others = np.sort(steps.mismatches[inside] * (away < settings.reach))
     # Motion goes on, so a lone step with a pause before or after it is another cut.
     unbroken = abs(steps.frames[inside] - steps.frames[index, None]) == 1
-    close = away < np.where(unbroken, 1.5 * settings.slide, settings.brief)
+    close = away < np.where(unbroken, settings.reach, settings.brief)
     most = np.maximum(others[:, -2], (steps.mismatches[inside] * close).max(axis=1))
     median = others[:, NEIGHBOURS - 1 : NEIGHBOURS + 1].mean(axis=1)
     least = np.minimum(

@@ -21,7 +21,7 @@ class Difference(NamedTuple):
     mismatch: float
     """The novelty outside captions, raised by any change of colour or layout.
 
-    About 0.2 within a shot, and 1.5 or more between unrelated shots.
+    About 0.3 within a shot, and 1.5 or more between unrelated shots.
     """
 
 

@@ -26,12 +26,16 @@ class _Settings:
     """A cut exceeds `floor` by this many times the largest step around it..."""
     clear_margin: float = 0.65
     """...or `clear` by this many times their median, which other cuts do not raise."""
+    reach: float = 1.5
+    """Steps further away say nothing of the motion. Video at one frame a second is within it."""
     relight: float = 9.0
     """The novelty that a change of light may explain, for each unit of its log ratio."""
     peak: float = 30.0
     """Levels by which something changes in a cut between like pictures. A key frame does less."""
     brief: float = 0.3
     """What is shown for less may be a flash, and is no shot if it is blank."""
+    glare: float = 0.1
+    """A flash that burns out this share of the picture may last twice as long."""
     slide: float = 1.0
     """A single frame that is shown this long is a slide."""
 
@@ -46,10 +50,16 @@ class _Settings:
     """The evidence that a wipe or a push needs."""
     faint: float = 0.25
     """At the bottom of a fade, at most this share of the texture is left."""
+    ramp: float = 0.02
+    """A fade goes on while the texture changes by this share from picture to picture."""
+    abrupt: float = 0.6
+    """A step to a blank picture is a hard cut if this share of the texture was still there."""
     hold: float = 3.0
     """Blank pictures that last longer are a shot of their own."""
 
     # Photo streams.
+    scatter: float = 0.8
+    """A step is a jump if it differs by this share of what several steps do."""
     stream: float = 16.0
     """Within video, a stream needs this many more jumps than ordinary steps."""
     burst: float = 0.15

@@ -12,9 +12,8 @@ from reelcut.shots.pictures import Picture, Sampler
 from reelcut.shots.settings import _Settings
 from reelcut.shots.thumbnails import BLACK, Thumbnail
 
-# In video, however fast, a picture's difference from the last is under this share of that from the
-# one this far back.
-SCATTER, LAG = 0.8, 5
+LAG = 5
+"""Over this many pictures, the difference builds up in any video."""
 
 
 class Steps(NamedTuple):
@@ -59,7 +58,7 @@ class Stepper:
         if picture is None:
             return
         if self.pictures and picture.time - self.pictures[-1].time > settings.brief:
-            self._mismatch = 0.0
+            self._mismatch = 0.0  # After a pause, the last step says nothing of the motion.
         novelty, mismatch = self._across_flash(picture) or self._step_to(picture)
         # A step that is not the larger of two cannot stand out, unless it is clear by itself.
         rises = mismatch > min(settings.floor + self._mismatch, settings.clear)
@@ -88,7 +87,7 @@ class Stepper:
         if step.mismatch > settings.floor + settings.margin * self._mismatch:
             # Lightning and explosions burn the picture out, and may last as long as a short shot.
             glare = np.mean(picture.cells > 255 - BLACK) - np.mean(last.cells > 255 - BLACK)
-            seconds = settings.brief * (2 if glare > 0.1 else 1)
+            seconds = settings.brief * (2 if glare > settings.glare else 1)
             nearest = min(step.mismatch / 2, settings.clear)
             self._onsets[len(self.pictures)] = _Onset(picture.time, picture.time + seconds, nearest)
         return step
@@ -117,4 +116,5 @@ class Stepper:
             cv2.norm(picture.thumbnail.half, other.thumbnail.half, cv2.NORM_L1)
             for other in (self.pictures[-1], self.pictures[-LAG:][0])
         )
-        return near > max(SCATTER * far, self._settings.repeat * picture.thumbnail.half.size)
+        noise = self._settings.repeat * picture.thumbnail.half.size
+        return near > max(self._settings.scatter * far, noise)
