@@ -24,7 +24,7 @@ class Room:
         return self
 
     def under_clouds(self):
-        phases = self.times[:, None] / 30 + np.linspace(0, 1, WIDTH)
+        phases = self.times[:, None] / 12 + np.linspace(0, 1, WIDTH)
         self.frames *= (1 - 0.5 * np.sin(phases) ** 2)[:, None, :, None]
         return self
 
@@ -54,8 +54,8 @@ def test_activity_is_no_change_of_shot():
 
 
 def test_slow_light_neither_makes_events_nor_hides_them():
-    assert Room(130, fps=15).under_clouds().boundaries() == []
-    assert Room(130, fps=15).walk([40, 55, 70], [0, 1, 0]).under_clouds().boundaries() == about(
+    assert Room(130).under_clouds().boundaries() == []
+    assert Room(130).walk([40, 55, 70], [0, 1, 0]).under_clouds().boundaries() == about(
         40, 70
     )
 
@@ -120,7 +120,7 @@ def test_light_that_changes_for_good_counts_only_if_it_is_switched(seconds, expe
 def test_an_opening_from_black_is_no_visit():
     room = Room(12, fps=25)
     room.frames *= np.interp(room.times, [3, 4], [0, 1])[:, None, None, None]
-    assert "change" not in room.events().kinds
+    assert room.boundaries() == []
 
 
 def test_a_plain_background_has_visits_too():

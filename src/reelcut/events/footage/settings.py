@@ -42,8 +42,8 @@ class _Settings:
     """The change in percent that compression alone gives a pixel."""
     restlessness: float = 2.5
     """On top of that, a pixel may change by this many times what it does when it is quiet."""
-    turned: float = 0.55
-    """The camera has turned if this share of the edges is gone. Lorries close by hide half."""
+    turned: float = 0.7
+    """The camera has turned if this share of the edges changes. Lorries close by change two thirds."""
     least_visitor: float = 0.05
     """The least that is new, in percent over the whole picture: a dark figure on 1/500 of it."""
     liveliness: float = 2.5

@@ -49,11 +49,11 @@ class View(NamedTuple):
         return float(np.abs(self.pictures[sample].astype(np.int16) - PLAIN).mean())
 
     def has_turned(self, pictures: Bytes, background: Bytes, settings: _Settings) -> bool:
-        """Whether the camera looks elsewhere: most pictures lack most of the background's edges."""
+        """Whether the camera looks elsewhere: most pictures change most background edges."""
         edges = np.abs(background.astype(np.int16) - PLAIN)
         clear = edges > settings.noise / 2
         some = pictures[:: len(pictures) // CHUNK + 1, clear].astype(np.int16)
-        lost = np.median((2 * np.abs(some - background[clear]) > edges[clear]).sum(axis=1))
+        lost = np.median((4 * np.abs(some - background[clear]) > edges[clear]).sum(axis=1))
         # The few edges of a plain background may be noise.
         return bool(lost > settings.turned * max(clear.sum(), clear.size / 4))
 

@@ -79,6 +79,7 @@ def _backgrounds(view: View, groups: list[Indices], settings: _Settings) -> Iter
         lasts = np.diff(group).sum() >= view.samples(2 * settings.lasting)
         if len(rests := group if lasts else group[~enclosed[group[:, 0]]]):
             start, stop, clutter = rests[0, 0], rests[-1, 1], view.clutter(rests[0, 0])
-            if stop - start >= view.samples(settings.settled) or clutter < emptiest:
+            needs = settings.shortest_visit if clutter < emptiest else settings.settled
+            if stop - start >= view.samples(needs):
                 enclosed[start:stop], emptiest = True, min(emptiest, clutter)
                 yield rests
