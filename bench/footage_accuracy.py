@@ -4,13 +4,14 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 import reelcut
 from bench.data import run
-from bench.footage_inputs import PROGRAMMES, RATE, Case, long_shots, reels
+from bench.footage_inputs import PROGRAMMES, RATE, Case, dialogues, long_shots, reels
 from bench.measure import print_table
 from reelcut.events.describe import Description, describe
 from reelcut.events.footage.levels import plan_levels
@@ -19,7 +20,12 @@ from reelcut.events.spacing import Spacing
 from reelcut.sources.opening import open_source
 from reelcut.threads import one_core
 
-REELS = {"8 reels": slice(8), "the next 16": slice(8, 24), "16 of other videos": slice(24, 40)}
+REELS = {
+    "8 reels": slice(8),
+    "the next 16": slice(8, 24),
+    "16 of other videos": slice(24, 40),
+    "8 of dialogues": slice(40, 48),
+}
 TOLERANCE = 25  # Frames: a second in a reel, and two in a long shot.
 SCENE_ABLATIONS = {
     "default": {},
@@ -72,8 +78,8 @@ def reel_scores(reel: Case) -> Iterator[list[float]]:
 
 
 def scene_rows(data: Path) -> Iterator[list[object]]:
-    scores = [list(reel_scores(reel)) for reel in reels(data, 24)]
-    scores = np.array(scores + [list(reel_scores(reel)) for reel in reels(data, 16, others=True)])
+    cases = chain(reels(data, 24), reels(data, 16, others=True), dialogues(data, 8))
+    scores = np.array([list(reel_scores(reel)) for reel in cases])
     for column, name in enumerate(SCENE_ABLATIONS):
         means = (scores[part, column].mean(axis=0) for part in REELS.values())
         yield [name, *("{:.2f} / {:.2f} in {:.1f}".format(*mean) for mean in means)]

@@ -55,6 +55,20 @@ def reels(data: Path, count: int, *, others: bool = False) -> Iterator[Case]:
         yield _joined("reel", chosen)
 
 
+def dialogues(data: Path, count: int) -> Iterator[Case]:
+    """Six scenes, in each of which two unrelated clips take turns for two or three rounds."""
+    clips = [decoded(path, 0, 1000) for path in sorted(data.glob("objects/*.mp4"))]
+    clips = [_to_and_fro(clip, 180 / RATE) for clip in clips]
+    rng = np.random.default_rng(0)
+    for _ in range(count):
+        scenes = []
+        for pair in rng.permutation(len(clips))[: 2 * PROGRAMMES].reshape(-1, 2):
+            starts = 60 * np.arange(rng.integers(2, 4))
+            turns = [clips[n][at : at + rng.integers(30, 60)] for at in starts for n in pair]
+            scenes.append(np.concatenate(turns))
+        yield _joined("dialogues", scenes)
+
+
 def long_shots(data: Path) -> Iterator[Case]:
     """Uncut footage at `RATE`, with noise, and under steady and then drifting light."""
     rng = np.random.default_rng(0)

@@ -43,7 +43,7 @@ class _Settings:
     restlessness: float = 2.5
     """On top of that, a pixel may change by this many times what it does when it is quiet."""
     turned: float = 0.7
-    """The camera has turned if this share of the edges changes. Lorries close by change two thirds."""
+    """The camera has turned if this share of the edges changes. Near lorries change two thirds."""
     least_visitor: float = 0.05
     """The least that is new, in percent over the whole picture: a dark figure on 1/500 of it."""
     liveliness: float = 2.5
