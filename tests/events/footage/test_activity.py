@@ -55,9 +55,7 @@ def test_activity_is_no_change_of_shot():
 
 def test_slow_light_neither_makes_events_nor_hides_them():
     assert Room(130).under_clouds().boundaries() == []
-    assert Room(130).walk([40, 55, 70], [0, 1, 0]).under_clouds().boundaries() == about(
-        40, 70
-    )
+    assert Room(130).walk([40, 55, 70], [0, 1, 0]).under_clouds().boundaries() == about(40, 70)
 
 
 def test_a_passer_by_is_no_event_but_a_stream_of_them_is():
