@@ -140,3 +140,15 @@ def test_a_dialogue_in_one_set_of_colours_counts_as_much_as_any():
     frames[1::2] = frames[1::2, :, ::-1, ::-1].copy()
     events = segment_events(np.concatenate(frames), level="scenes")
     assert events.boundaries.tolist() == [150]
+
+
+def test_a_photo_stream_within_a_video_is_cut_on_its_own():
+    stream = [
+        tinted(60, tint, length=1, seed=n) for n, tint in enumerate([(1, 0.5, 0.3), (0.3, 1, 0.5)])
+    ]
+    video = shots([30] * 4, SIZE, seed=5)
+    frames = np.concatenate([video[:60], *stream, video[60:]])
+    assert segment_events(frames, level="shots").boundaries.tolist() == [30, 60, 180, 210]
+    events = segment_events(frames)
+    assert events.boundaries.tolist() == [30, 60, 120, 180, 210]
+    assert events.kinds[2] == "change"
