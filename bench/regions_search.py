@@ -1,8 +1,8 @@
 """Search BMS-26 for the weights and floors of the regions method's merge cost.
 
-An evolution strategy starts from the defaults, and takes about 20 minutes. Greedy merging is
-chaotic, so it follows the mean of each generation's better half and not the best single result.
-Cells and their motion are found once, pieces once a generation, and labels are scored cell by cell.
+An evolution strategy starts from the defaults. Greedy merging is chaotic, so it follows the mean of
+each generation's better half and not the best single result. Cells and their motion are found once,
+pieces once a generation, and labels are scored cell by cell.
 """
 
 import math

@@ -1,6 +1,6 @@
 """What it costs to merge two neighbours: a weighted sum of named terms, each with a value an edge.
 
-`bench.regions_search` finds the weights, and `bench.regions_ablations` leaves each term out.
+`bench.regions_search` searches for the weights, and `bench.regions_ablations` leaves each term out.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""The tuned constants of the default regions method. `bench.regions_search` varies them."""
+"""The tuned constants of the default regions method, which the benchmarks vary."""
 
 from dataclasses import dataclass
 
