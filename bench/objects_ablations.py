@@ -1,6 +1,6 @@
 """`level="objects"` with one part left out at a time.
 
-Cells and their motion are found once and kept, in about 3 GB. Fixed cameras are cut short.
+Cells and their motion are found once, and kept in memory. Fixed cameras are cut short.
 """
 
 from collections.abc import Callable, Iterator
@@ -39,7 +39,7 @@ ABLATIONS = {
     "No `followed` or `parallax`": without("followed", "parallax"),
     "No `own_fit` or `unexplained`": without("own_fit", "unexplained"),
     "No joining of tracks": replace(DEFAULTS, like_velocity=0, limb=0),
-    "Every track is an object": replace(DEFAULTS, shortest_life=0, least_travel=0, coherence=0),
+    "No test of life or travel": replace(DEFAULTS, shortest_life=0, least_travel=0, coherence=0),
 }
 
 

@@ -1,6 +1,7 @@
 """One pass of coordinate search over the weights and constants of `level="objects"`.
 
-It starts from the defaults, prints each step that scores clearly better, and takes about an hour.
+It starts from the defaults, prints each step that scores clearly better, and scores every clip
+about a hundred times.
 """
 
 from collections.abc import Iterator
