@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reelcut_kernels.events import frames, partition, segments
+from reelcut_kernels.events import frames, segments, spacing
 from reelcut_kernels.events.merge import merge_neighbours
 from reelcut_kernels.events.paper import patches
 from tests.oracles import events as oracle
@@ -43,54 +43,10 @@ def test_ties_merge_the_earlier_boundary_first():
     assert merge_neighbours(np.zeros((5, 2)), np.ones(5), ward=False)[0].tolist() == [4, 3, 2, 1]
 
 
-@given(cases(), st.floats(0.1, 5))
-def test_penalised_cuts_are_the_best(case, price):
-    rows, weights, edges = case
-    penalties = price * np.cos(np.arange(len(rows) + 1)) + price / 2
-    expected = max(
-        oracle.subsets(edges.tolist()),
-        key=lambda chosen: oracle.gain(rows * weights**0.5, chosen) - penalties[chosen].sum(),
-    )
-    assert partition.penalised_cuts(rows, weights, edges, penalties[edges]).tolist() == expected
-
-
-def test_penalised_cuts_with_more_open_segments_than_there_is_room_for():
-    rows = np.random.default_rng(0).normal(size=(3000, 1)).astype(np.float32)
-    rows[2000:] += 9
-    found = partition.penalised_cuts(rows, np.ones(1), np.arange(3001), np.full(3001, 50.0))
-    assert found.tolist() == [0, 2000, 3000]
-
-
-@given(cases(), st.integers(1, 4), st.integers(1, 5))
-def test_best_cuts_are_the_best(case, shortest, count):
-    rows, _, edges = case
-    rewards, earliest = np.cos(np.arange(len(rows) + 1)), np.arange(len(rows) + 1) + shortest
-    choices = [c for c in oracle.subsets(edges.tolist(), count) if np.diff(c).min() >= shortest]
-    if choices:
-        means = segments.segment_means(rows, edges)
-        found = partition.best_cuts(means, edges, rewards[edges], earliest, count)
-        assert found.tolist() == max(choices, key=lambda c: oracle.gain(rows, c) + rewards[c].sum())
-
-
-@given(cases(), st.integers(1, 3))
-def test_refining(case, shortest):
-    rows, weights, edges = case
-    rewards, expected = np.cos(np.arange(len(rows) + 1, dtype=np.float32)), edges.tolist()
-    for i in range(1, len(edges) - 1):
-        start, end = expected[i - 1], expected[i + 1]
-        expected[i] = max(
-            range(start + shortest, end - shortest + 1),
-            key=lambda t, a=start, b=end: oracle.gain(rows * weights**0.5, [a, t, b]) + rewards[t],
-            default=expected[i],
-        )
-    partition.refine_cuts(rows, weights, rewards, np.arange(len(rows) + 1) + shortest, edges)
-    assert edges.tolist() == expected
-
-
 @given(st.permutations(range(30)), st.integers(1, 9))
 def test_keeping_apart(ranked, shortest):
     kept, expected = np.zeros(30, bool), []
-    partition.keep_apart(np.array(ranked), np.arange(30) + shortest, np.zeros(30, bool), kept)
+    spacing.keep_apart(np.array(ranked), np.arange(30) + shortest, np.zeros(30, bool), kept)
     for frame in ranked:
         if all(abs(frame - other) >= shortest for other in expected):
             expected.append(frame)
@@ -105,22 +61,9 @@ def test_segment_statistics(case):
     np.testing.assert_allclose(means, [part.mean(axis=0) for part in parts], atol=1e-12)
     squares = np.vstack([(part - part.mean(axis=0)) ** 2 for part in parts])
 
-    spread, steps = np.zeros((2, rows.shape[1]))
-    segments.add_scatter(rows, edges, spread, steps)
-    np.testing.assert_allclose(spread, squares.sum(axis=0), atol=1e-9)
-    expected = sum((np.diff(part, axis=0) ** 2).sum(axis=0) for part in parts)
-    np.testing.assert_allclose(steps, expected, rtol=1e-5)
-
     distances = np.empty(len(rows))
     segments.distances_to_means(rows, edges, means, distances)
     np.testing.assert_allclose(distances, squares.sum(axis=1), atol=1e-9)
-
-    widths, contrasts = np.diff(edges) // 2, np.zeros_like(means)
-    segments.add_contrasts(rows, edges[:-1].copy(), widths, contrasts)
-    expected = [
-        p[:w].sum(axis=0) - p[w : 2 * w].sum(axis=0) for p, w in zip(parts, widths, strict=True)
-    ]
-    np.testing.assert_allclose(contrasts, expected, atol=1e-9)
 
 
 @given(cases())
@@ -148,10 +91,10 @@ def test_grouping(remembered, expected):
 
 @given(cases(), st.integers(1, 50))
 def test_frame_measures(case, width):
-    rows, weights, _ = case
+    rows = case[0]
     contrasts = np.empty(len(rows), np.float32)
-    frames.window_contrasts(rows, weights, width, contrasts)
-    expected = oracle.window_contrasts(rows * weights**0.5, width)
+    frames.window_contrasts(rows, width, contrasts)
+    expected = oracle.window_contrasts(rows, width)
     np.testing.assert_allclose(contrasts, expected, rtol=1e-4, atol=1e-6)
 
     products, steps = np.zeros((len(rows), 4), "f4"), np.diff(rows, axis=0, prepend=rows[:1])
@@ -161,19 +104,13 @@ def test_frame_measures(case, width):
         earlier = np.pad(steps, ((lag, 0), (0, 0)))[: len(steps)]
         np.testing.assert_allclose(products[:, lag], (steps * earlier).sum(axis=1), atol=1e-4)
 
-    landmarks = rows[::3]
-    similarities = np.empty((len(rows), len(landmarks)), np.float32)
-    frames.landmark_similarities(rows, landmarks.T.copy(), similarities)
-    expected = 1 / (1 + ((rows[:, None] - landmarks) ** 2).sum(axis=2))
-    np.testing.assert_allclose(similarities, expected, rtol=1e-5)
 
-
-def test_blips_go_and_steps_stay():
-    rows = np.array([0, 9, 0, 0, 9, 8, 0, 1, 0, 9, 9, 9, 0, 0, 9], np.float32)[:, None].copy()
-    edges = np.zeros(16, bool)
-    frames.remove_blips(rows, 2, np.full(16, 4, np.float32), edges)
-    assert rows.ravel().tolist() == [0, 0, 0, 0, 0, 0, 0, 1, 0, 9, 9, 9, 9, 9, 9]
-    assert np.flatnonzero(edges).tolist() == [1, 2, 4, 6, 12, 14]
+def test_outliers_are_drawn_in_and_steps_stay():
+    rows = np.array([9, 0, 0, 0, 9, 8, 0, 0, 0, 9, 9, 9, 0, 0, 0], np.float32)[:, None].copy()
+    out, excess = np.empty_like(rows), np.empty(15, np.float32)
+    frames.draw_in_outliers(rows, np.full(15, 4, np.float32), out, excess)
+    assert out.ravel() == pytest.approx([2, 0, 0, 0, 2, 2, 0, 0, 0, 9, 9, 9, 0, 0, 0], abs=1e-5)
+    assert np.flatnonzero(excess > 1).tolist() == [0, 4, 5]
 
 
 @given(cases(), st.integers(1, 4), st.data())

@@ -48,8 +48,32 @@ def published(features, half_patch=2, n_components=6, n_nonlocal_components=6, w
     return merge_order(nonlocal_features(frames, half_patch, n_nonlocal_components, window))[0]
 
 
-def gain(rows, edges):
-    return sum((rows[a:b].sum(axis=0) ** 2).sum() / (b - a) for a, b in pairwise(edges))
+def segment_cost(signal, start, end):
+    levels, weights = signal.levels[start:end].astype(float), signal.precisions[start:end, None]
+    steps, count = (weights[1:] * np.diff(levels, axis=0) ** 2).sum(axis=0) / 2, end - start
+
+    def innovations(degree):
+        design = np.vander(np.arange(count), degree + 1) * np.sqrt(weights, dtype=float)
+        target = levels * np.sqrt(weights, dtype=float)
+        scatters = ((target - design @ np.linalg.lstsq(design, target)[0]) ** 2).sum(axis=0)
+        return sum(q * (2 - q / s) if s > q else s for q, s in zip(steps, scatters, strict=True))
+
+    def matrix(lower):
+        full = np.zeros((2, 2))
+        full[np.tril_indices(2)] = lower
+        return full + np.tril(full, -1).T
+
+    own = matrix(signal.products[start + 1 : end].sum(axis=0, dtype=float))
+    usual = matrix(signal.usual_products)
+    prior = 2 * max(np.trace(own) / count / np.trace(usual), 1)
+    motion = count * np.log(np.linalg.det(np.eye(2) + (own + prior * usual) / (count + 1)))
+    pattern = (np.repeat(signal.patterns, 4, axis=0)[start:end].sum(axis=0) ** 2).sum() / count
+    return min(innovations(0), innovations(1) + 1.5) + signal.motion_weight * motion - pattern
+
+
+def total_cost(signal, edges):
+    costs = sum(segment_cost(signal, start, end) for start, end in pairwise(edges))
+    return costs + sum(1 - signal.jumps[edge] for edge in edges[1:-1])
 
 
 def subsets(edges, count=None):

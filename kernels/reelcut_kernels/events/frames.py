@@ -1,9 +1,8 @@
 """Measures of each frame against its neighbours in time."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reelcut_kernels.arrays import Doubles, Singles
+from reelcut_kernels.arrays import Singles
 from reelcut_kernels.policy import kernel
 
 
@@ -29,53 +28,31 @@ def step_products(frames: Singles, out: Singles) -> None:
 
 
 @kernel(fastmath=True)
-def remove_blips(frames: Singles, longest: int, limits: Singles, edges: NDArray[np.bool_]) -> None:
-    """Overwrite each run of up to `longest` outlying frames with the frame before, and mark it.
+def draw_in_outliers(frames: Singles, limits: Singles, out: Singles, excess: Singles) -> None:
+    """Bring each frame within a squared distance `limits[t]` of the median of the five around it.
 
-    A frame is outlying if its squared distances to the frames on both sides of the run pass the
-    start's limit plus four times theirs to each other. `edges` is set at the run's two ends.
+    That median follows every step and every event of three frames. `excess` gets each squared
+    distance over its limit. There are at least three frames.
     """
-    for start in range(1, len(frames) - 1):
-        limit = limits[start]
-        if _distance(frames, start, start - 1) <= limit:
-            continue
-        for end in range(start + 1, min(start + longest + 1, len(frames))):
-            least = np.inf
-            for t in range(start, end):
-                least = min(least, _distance(frames, t, start - 1), _distance(frames, t, end))
-            if least > limit + 4 * _distance(frames, start - 1, end):
-                edges[start] = edges[end] = True
-                for t in range(start, end):
-                    for j in range(frames.shape[1]):
-                        frames[t, j] = frames[start - 1, j]
-                break
+    last = len(frames) - 1
+    for t in range(len(frames)):
+        # At the ends, the two or three nearest frames stand in for those that are missing.
+        a, b = frames[abs(t - 2)], frames[t - 1 if t else 2]
+        c, d = frames[t + 1 if t < last else t - 2], frames[last - abs(last - t - 2)]
+        total = np.float32(0)
+        for j in range(frames.shape[1]):
+            low = max(min(a[j], b[j]), min(c[j], d[j]))
+            high = min(max(a[j], b[j]), max(c[j], d[j]))
+            out[t, j] = max(min(low, high), min(max(low, high), frames[t, j]))
+            total += (frames[t, j] - out[t, j]) ** 2
+        excess[t] = total / limits[t]
+        cut = 1 - 1 / np.sqrt(max(excess[t], np.float32(1)))
+        for j in range(frames.shape[1]):
+            out[t, j] = frames[t, j] - cut * (frames[t, j] - out[t, j])
 
 
 @kernel(fastmath=True)
-def _distance(frames: Singles, first: int, second: int) -> float:
-    total = 0.0
-    for j in range(frames.shape[1]):
-        total += (frames[first, j] - frames[second, j]) ** 2
-    return total
-
-
-@kernel(fastmath=True)
-def landmark_similarities(points: Singles, landmarks: Singles, out: Singles) -> None:
-    """out[i, j] = 1 / (1 + |points[i] - landmarks[:, j]|²)."""
-    for i in range(len(points)):
-        row = out[i]
-        for j in range(len(row)):
-            row[j] = 1
-        for axis in range(len(landmarks)):
-            own, others = points[i, axis], landmarks[axis]
-            for j in range(len(row)):
-                row[j] += (own - others[j]) * (own - others[j])
-        for j in range(len(row)):
-            row[j] = np.float32(1) / row[j]
-
-
-@kernel(fastmath=True)
-def window_contrasts(vectors: Singles, weights: Doubles, width: int, out: Singles) -> None:
+def window_contrasts(vectors: Singles, width: int, out: Singles) -> None:
     """For each frame, Ward's cost between the `width` frames before it and those from it on."""
     count, columns = vectors.shape
     before, after = np.zeros(columns), np.zeros(columns)
@@ -91,5 +68,5 @@ def window_contrasts(vectors: Singles, weights: Doubles, width: int, out: Single
         for j in range(columns):
             before[j] += vectors[t - 1, j] - leaves * vectors[oldest, j]
             after[j] += enters * vectors[newest, j] - vectors[t - 1, j]
-            total += weights[j] * (before[j] / n - after[j] / m) ** 2
+            total += (before[j] / n - after[j] / m) ** 2
         out[t] = total * n * m / (n + m)

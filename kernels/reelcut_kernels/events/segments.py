@@ -28,31 +28,6 @@ def _add_means(vectors: Singles, edges: Indices, means: Doubles) -> None:
 
 
 @kernel(fastmath=True)
-def add_scatter(vectors: Singles, edges: Indices, spread: Doubles, steps: Doubles) -> None:
-    """Add each column's squared distances to the segments' means, and its squared steps."""
-    mean = np.zeros(len(spread))
-    for i in range(len(edges) - 1):
-        start, end = edges[i], edges[i + 1]
-        for j in range(len(mean)):
-            mean[j] = 0
-        add_rows(vectors, start, end, 1 / (end - start), mean)
-        for t in range(start, end):
-            before = max(t - 1, start)
-            for j in range(len(mean)):
-                spread[j] += (vectors[t, j] - mean[j]) ** 2
-                steps[j] += (vectors[t, j] - vectors[before, j]) ** 2
-
-
-@kernel(fastmath=True)
-def add_contrasts(vectors: Singles, starts: Indices, widths: Indices, out: Doubles) -> None:
-    """Add to out[i] the sum of widths[i] rows from starts[i], less the sum of as many after."""
-    for i in range(len(starts)):
-        middle = starts[i] + widths[i]
-        add_rows(vectors, starts[i], middle, 1.0, out[i])
-        add_rows(vectors, middle, middle + widths[i], -1.0, out[i])
-
-
-@kernel(fastmath=True)
 def distances_to_means(vectors: Singles, edges: Indices, means: Doubles, out: Doubles) -> None:
     """Each frame's squared distance to its segment's mean, over the columns that `means` has."""
     for i in range(len(means)):

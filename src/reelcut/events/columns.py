@@ -6,13 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reelcut.arrays import Doubles
+
 _CHUNK_VALUES = 1 << 16  # A chunk and its copies stay in the cache.
 _MIN_CHUNK_ROWS = 16
+_FENCE = 5.0  # In spans of a column's middle nine tenths. Real bursts stay within this.
+_FENCE_SAMPLE = 1024
 _ROUNDING_STEPS = 4  # A column that spans no more steps of its type than this is constant.
 
 
 class Columns:
     """The columns of (K, P) features of any real type, strides and magnitude, never copied whole.
+
+    If `robust`, values far outside a column's usual range are drawn in by a logarithm, and do not
+    count towards its spread. A fill value such as 999999 then leaves the others as they were.
 
     Attributes:
         varying: (P,), false for constant columns, which read as 0.
@@ -20,12 +27,15 @@ class Columns:
         correlations: (P,), each column's correlation with itself a frame later.
     """
 
-    def __init__(self, values: NDArray[Any]) -> None:
+    def __init__(self, values: NDArray[Any], *, robust: bool = False) -> None:
         self._values = values
         self.n_frames, self.n_columns = values.shape
         self._rows = max(_CHUNK_VALUES // self.n_columns, _MIN_CHUNK_ROWS)
         # Halves, because the span of two finite numbers can overflow.
         low, high = values.min(axis=0).astype(float) / 2, values.max(axis=0).astype(float) / 2
+        self._fences = _fences(values, low, high) if robust else None
+        if self._fences is not None:
+            low, high = np.maximum(low, self._fences[0]), np.minimum(high, self._fences[1])
         self._centre, radius = low + high, high - low
         precision = np.finfo(np.float32 if values.dtype == np.float32 else np.float64)
         self.varying = radius > _ROUNDING_STEPS / 2 * precision.eps * np.abs(self._centre)
@@ -35,6 +45,8 @@ class Columns:
         self._gain = np.ones(self.n_columns)
         mean, scatter, steps = np.zeros((3, self.n_columns))
         for start, chunk in self.chunks():  # Chan's update, which never cancels.
+            if self._fences is not None:
+                np.clip(chunk, -1, 1, out=chunk)
             own, share = chunk.mean(axis=0), len(chunk) / (start + len(chunk))
             chunk -= own
             moves = np.diff(chunk, axis=0)
@@ -56,7 +68,26 @@ class Columns:
             first = max(start - overlap, 0)
             chunk = np.array(self._values[first : start + self._rows], np.float64, order="C")
             chunk -= self._centre
-            chunk /= self._unit
+            with np.errstate(over="ignore"):
+                chunk /= self._unit
+            if self._fences is not None:
+                far = np.nonzero(np.abs(chunk) > 1)
+                logs = np.log(np.minimum(np.abs(chunk[far]), 1e300))
+                chunk[far] = np.copysign(1 + np.log1p(logs), chunk[far])
             chunk -= self._mean
             chunk *= self._gain
             yield first, chunk
+
+
+def _fences(values: NDArray[Any], low: Doubles, high: Doubles) -> Doubles | None:
+    """Half of each column's lowest and highest plausible value, if `low` or `high` pass any."""
+    count = min(len(values), _FENCE_SAMPLE)
+    rows = np.sort(np.random.default_rng(0).choice(len(values), count, replace=False))
+    ends, tail = np.empty((2, len(low))), (count + 10) // 20
+    for start in range(0, len(low), width := _CHUNK_VALUES // count):
+        sample = np.sort(values[rows, start : start + width].astype(float), axis=0)
+        ends[:, start : start + width] = sample[[tail, -1 - tail]] / 2
+    with np.errstate(over="ignore"):
+        reach = np.where(ends[1] > ends[0], _FENCE * (ends[1] - ends[0]), np.inf)
+        fences: Doubles = ends + np.stack([-reach, reach])
+    return fences if (low < fences[0]).any() or (high > fences[1]).any() else None

@@ -10,15 +10,11 @@ from numpy.typing import NDArray
 from reelcut.arrays import Doubles, Indices
 from reelcut.errors import check_count
 from reelcut.events.default.candidates import union
-from reelcut.events.default.embedding import LOOK
 from reelcut.events.default.method import Model
-from reelcut.events.default.noise import boundary_scores
+from reelcut.events.default.search import boundary_gains
 from reelcut.events.spacing import Spacing
-from reelcut.events.summary import summarise
+from reelcut.events.summary import change_scores, summarise
 from reelcut.threads import one_core
-from reelcut_kernels.events.frames import window_contrasts
-
-_CHANGE_WIDTH = 50  # Frames: at most two seconds on each side.
 
 
 class Level(TypedDict):
@@ -69,7 +65,7 @@ class Hierarchy:
         """A new (K, D) array of the features that were cut."""
         if self.features is not None:
             return self.features.astype(np.float32)
-        return self.model.embedding.vectors * np.sqrt(self.model.weights, dtype=np.float32)
+        return self.model.embedding.rows(0, self.n_frames)
 
     def cut(self, n_events: int, entries: Indices | None) -> Level:
         """The best `n_events` events, in O(K) time. `entries` are the timeline's."""
@@ -80,10 +76,10 @@ class Hierarchy:
     def describe(self, boundaries: Indices, entries: Indices | None) -> Level:
         """The events between any rising `boundaries`, in O(K) time."""
         model, edges = self.model, union([0, self.n_frames], boundaries)
-        scores = boundary_scores(model.embedding, model.noise.weights, edges)
+        scores = np.maximum(boundary_gains(model.embedding.signal, edges), 0)
         bits = np.log2(1 + scores + np.isin(boundaries, list(self.shots)))
         strengths = bits / (1 + bits)
-        key_frames, groups = summarise(model.embedding.vectors, model.weights, edges, entries)
+        key_frames, groups = summarise(model.embedding, edges, entries)
         kinds = np.array([self.shots.get(frame, "change") for frame in boundaries.tolist()], str)
         return Level(
             boundaries=boundaries,
@@ -95,18 +91,12 @@ class Hierarchy:
 
     def change(self) -> NDArray[np.float32]:
         """For each frame, how much the frames from it on differ from those before, in 0-1."""
-        typical = np.median(np.diff(self.model.noise.edges))
-        width = int(np.clip(typical / 2, 1, _CHANGE_WIDTH))
-        gains = np.empty(self.n_frames, np.float32)
-        window_contrasts(self.model.embedding.vectors, self.model.weights, width, gains)
-        # Noise gains about 2, so that a sequence with no change does not reach the top.
-        scores: NDArray[np.float32] = np.sqrt(gains / max(gains.max(), np.float32(50)))
-        return scores
+        return change_scores(self.model.embedding, self.model.edges)
 
     def similarity(self, size: int) -> NDArray[np.float32]:
         """How alike each two of at most `size` evenly spaced frames look, in 0-1."""
         frames = np.linspace(0, self.n_frames - 1, min(size, self.n_frames)).round().astype(int)
-        looks = self.model.embedding.vectors[frames, LOOK].astype(float)
+        looks = self.model.embedding.signal.levels[frames].astype(float)
         norms = (looks**2).sum(axis=1)
         with one_core():
             distances = np.maximum(norms[:, None] + norms - 2 * looks @ looks.T, 0)

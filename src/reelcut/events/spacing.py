@@ -9,7 +9,7 @@ from reelcut.arrays import Indices
 from reelcut.errors import ReelcutError
 from reelcut.media.clock import INSTANT
 from reelcut.sources.timeline import Timeline
-from reelcut_kernels.events.partition import keep_apart
+from reelcut_kernels.events.spacing import keep_apart
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,71 +1,45 @@
 """Reduce features of any width and units to a few components."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reelcut.arrays import Doubles
+from reelcut.arrays import Doubles, Singles
 from reelcut.events.columns import Columns
 from reelcut.events.default.jumps import jump_scores
-from reelcut_kernels.events.frames import remove_blips, step_products
+from reelcut_kernels.events.frames import step_products
 
-N_COMPONENTS = 24  # Accuracy is level from 8 up. More keep faint steps in wide features exact.
 MAX_BOOST = 6.0  # Enough for a step in one column of a hundred to make a leading component.
-BLIP_FRAMES = 2  # So few frames that come and go are outliers, not an event,
-BLIP_RATIO = 15.0  # if their squared distance is this many upper quartiles of the squared steps.
 
-_AXIS_BLOCKS = 2048
-_LOCAL_FRAMES = 16
+_MOST_RUNS = 16384  # They are held in memory.
+_WIDEST = 512  # More columns are folded onto this many, with random signs.
+_RUNS_PER_COLUMN = 128  # With fewer, the leading axes would be those in which noise looks slow.
 
 
 class Components(NamedTuple):
     """The leading components, and what must be measured before the other columns are dropped."""
 
-    points: NDArray[np.float32]
-    """(K, width), of total variance at most 1, without the blips."""
-    n_components: int
-    """How many columns of `points` are components. The rest is room for the next stage."""
-    jumps: NDArray[np.float32]
-    blips: NDArray[np.bool_]
+    points: Singles
+    """(K, D), of total variance at most 1."""
+    jumps: Singles
+    """(K + 1,): how far each step stands out."""
 
 
-def leading_components(columns: Columns, width: int, *, one_unit: bool) -> Components:
+def leading_components(columns: Columns, count: int, *, one_unit: bool) -> Components:
     """Reduce (K, P) features in O(K P) time. `one_unit` says that their scales are comparable."""
-    scales = np.sqrt(columns.shares if one_unit else _mixed_shares(columns))
-    axes = _principal_axes(columns, scales).astype(np.float32)
-    points = np.zeros((columns.n_frames, width), np.float32)
+    scales = np.sqrt(columns.shares if one_unit else _mixed_shares(columns, count))
+    axes = _principal_axes(columns, scales, count)
+    points = np.empty((columns.n_frames, axes.shape[1]), np.float32)
     products = np.zeros((columns.n_frames, 4), np.float32)
-    for start, chunk in columns.chunks(overlap=3):
-        frames, rows = (chunk * scales).astype(np.float32), slice(start, start + len(chunk))
+    for start, frames in _folded(columns, scales, overlap=3):
+        rows = slice(start, start + len(frames))
         step_products(frames, products[rows])
-        points[rows, : axes.shape[1]] = frames @ axes
-    jumps = jump_scores(products)
-
-    step_products(points, products)
-    blips = np.zeros(len(jumps), np.bool_)
-    # The second quantile serves sparse features, whose frequent blips are their noise.
-    usual = max(np.quantile(products[:, 0], [0.75, 0.9]) * [1, 1 / 3])
-    local = local_steps(products[:, 0])
-    limits = np.maximum(local, np.float32(usual + 1e-10))
-    limits *= BLIP_RATIO
-    remove_blips(points, BLIP_FRAMES, limits, blips)
-    jumps[blips] = 0
-    variance = np.einsum("ij,ij->", points, points, dtype=float) / len(points)
-    # In a sequence that is mostly still, the busy part sets the scale.
-    points /= np.float32(np.sqrt(max(variance, local.max() / 4)) or 1)
-    return Components(points, axes.shape[1], jumps, blips)
+        points[rows] = frames @ axes
+    return Components(points, jump_scores(products))
 
 
-def local_steps(squares: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The usual squared step around each frame and after the last, on the busier side."""
-    padded = np.pad(squares, (0, _LOCAL_FRAMES - len(squares) % _LOCAL_FRAMES), mode="reflect")
-    usual = np.pad(np.sort(padded.reshape(-1, _LOCAL_FRAMES))[:, _LOCAL_FRAMES // 2], 1)
-    busiest = np.maximum(usual[1:-1], np.maximum(usual[:-2], usual[2:]))
-    return np.repeat(busiest, _LOCAL_FRAMES)[: len(squares) + 1]
-
-
-def _mixed_shares(columns: Columns) -> Doubles:
+def _mixed_shares(columns: Columns, count: int) -> Doubles:
     """Each column's share of the variance, where their units may differ.
 
     Standardising suits mixed units and ruins principal components, so each gets half a say.
@@ -74,27 +48,43 @@ def _mixed_shares(columns: Columns) -> Doubles:
     even = columns.varying / max(columns.varying.sum(), 1)
     lasting = np.maximum(columns.correlations - 3 / np.sqrt(columns.n_frames), 0)
     # Where most directions will be dropped, a column that lasts must stand out from the noise.
-    boost = np.clip(2 * (columns.n_columns / N_COMPONENTS - 1), 0, MAX_BOOST)
+    boost = np.clip(2 * (columns.n_columns / count - 1), 0, MAX_BOOST)
     shares: Doubles = even * (1 + boost * np.minimum(2 * lasting, 1))
     shares /= shares.sum() or 1
     shares += np.minimum(columns.shares, even + lasting)
     return shares / (shares.sum() or 1)
 
 
-def _principal_axes(columns: Columns, scales: Doubles) -> Doubles:
-    """Principal axes of the frames, or in a long sequence of short runs' sums."""
-    run = -(-columns.n_frames // _AXIS_BLOCKS)
-    sums = np.zeros((-(-columns.n_frames // run), columns.n_columns), np.float32)
-    for start, chunk in columns.chunks():
-        first, last = start // run, (start + len(chunk) - 1) // run + 1
+def _folded(columns: Columns, scales: Doubles, overlap: int = 0) -> Iterator[tuple[int, Singles]]:
+    """Yield scaled chunks of at most `_WIDEST` columns. Folding nearly keeps every distance."""
+    folds = -(-columns.n_columns // _WIDEST)
+    if folds > 1:
+        scales = scales * np.random.default_rng(0).choice([-1, 1], len(scales))
+    for start, chunk in columns.chunks(overlap):
+        chunk *= scales
+        if folds > 1:
+            padded = np.pad(chunk, ((0, 0), (0, -columns.n_columns % _WIDEST)))
+            chunk = padded.reshape(len(chunk), folds, _WIDEST).sum(axis=1)
+        yield start, chunk.astype(np.float32)
+
+
+def _principal_axes(columns: Columns, scales: Doubles, count: int) -> Singles:
+    """Principal axes of the frames or, in a long sequence, of the sums of short runs."""
+    width = min(columns.n_columns, _WIDEST)
+    run = -(-columns.n_frames // min(max(_RUNS_PER_COLUMN * width, 2048), _MOST_RUNS))
+    sums = np.zeros((-(-columns.n_frames // run), width), np.float32)
+    for start, frames in _folded(columns, scales):
+        first, last = start // run, (start + len(frames) - 1) // run + 1
         starts = np.maximum(np.arange(first, last) * run - start, 0)
-        sums[first:last] += np.add.reduceat(chunk, starts) * scales
-    # A few rounds of subspace iteration. Stopping early keeps a trace of every direction.
-    width = min(2 * N_COMPONENTS, columns.n_columns)
-    axes = np.random.default_rng(0).standard_normal((columns.n_columns, width))
-    for _ in range(3):
-        image = sums.T @ (sums @ axes.astype(np.float32))
-        axes = np.linalg.qr(image + 1e-4 * np.abs(image).max() * axes)[0]
-    scores = (sums @ axes.astype(np.float32)).astype(float)
-    turns: Doubles = np.linalg.eigh(scores.T @ scores)[1]
-    return axes @ turns[:, ::-1][:, :N_COMPONENTS]
+        sums[first:last] += np.add.reduceat(frames, starts)
+    # A rhythm can cancel within every run, so the last frames have a small say too.
+    scatter = sums.T @ sums + 1e-3 * frames.T @ frames
+    values, axes = np.linalg.eigh(scatter.astype(float))
+    count = min(count, max(int((values > 1e-12 * values[-1]).sum()), 1))
+    values, axes = values[::-1], axes[:, ::-1]
+    # With more columns than frames, the leading axes are fitted to noise. As in probabilistic PCA,
+    # each then counts for what it has over the first that is dropped.
+    dropped = 0.99 * values[count] if count < len(sums) < columns.n_columns else 0
+    kept = np.sqrt(1 - max(dropped, 0) / np.maximum(values[:count], 1e-30))
+    leading: Singles = (axes[:, :count] * kept).astype(np.float32)
+    return leading

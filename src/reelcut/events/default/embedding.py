@@ -1,141 +1,143 @@
-"""Describe each frame by its similarity to landmark frames from the whole sequence."""
+"""Describe each frame by its level, motion and pattern, in units of the penalty of a cut."""
 
-from collections.abc import Callable
+import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reelcut.arrays import Doubles, Singles
-from reelcut.events.columns import Columns
-from reelcut.events.default.components import N_COMPONENTS, leading_components, local_steps
-from reelcut_kernels.events.frames import landmark_similarities
+from reelcut.arrays import Doubles, Indices, Mask, Singles
+from reelcut.events.default.components import Components
+from reelcut.events.default.cycles import find_periods, over_cycles, recurring
+from reelcut.events.default.noise import (
+    dispersion,
+    largest_gain,
+    local_noise,
+    long_run_variance,
+    noise_shares,
+    spread_ratio,
+    squared_steps,
+)
+from reelcut.events.default.patterns import nonlocal_patterns
+from reelcut.events.default.settings import Settings
+from reelcut_kernels.events.default.costs import STRIDE, Signal
+from reelcut_kernels.events.frames import draw_in_outliers
 
-LOOK = slice(0, N_COMPONENTS + 4)
-"""The columns that say what a frame looks like."""
-MOTION = slice(LOOK.stop, LOOK.stop + 12)
-"""The columns that say how fast the features move around it."""
+BLIP_FRAMES = 2  # So few frames that come and go are outliers, not an event.
 
-# Accuracy is level from about half these sizes upwards.
-N_LANDMARKS = 128
-N_MOVING_COMPONENTS = 8
-
-LOOK_BANDWIDTH = 4.0  # In total variances. Narrower lets noise hide short events.
-MOTION_BANDWIDTH = 8.0  # The same, in variances that the log energy of white noise has.
-MOTION_LAGS = (1, 4)  # Two lags tell a faster rhythm from a larger one.
-QUIET_SHARE = 0.05  # Motion below this share of the usual energy counts as none.
-
-_CHUNK_ROWS = 2048
+_BLIP_EXCESS = 30.0  # Such frames are an event if a count asks for one.
+_USUAL_LENGTH = 2000  # A longer sequence is held to a smaller chance of a false cut at each frame.
+_MOST_DOUBT = 4.0  # In odds. Beyond this, the bound itself is strict enough.
+_STEP_BIAS = 1.1  # Short events raise r₂ by about this much.
+_LEAST_SPREAD = 0.6  # About what the patterns of white noise have.
+_LONGEST_RUN = 256  # Frames. Longer runs would measure the events, and not their noise.
+_CHUNK_ROWS = 4096
 
 
 class Embedding(NamedTuple):
     """All that the later stages know about the frames."""
 
-    vectors: Singles
-    """(K, 40): LOOK, then MOTION. In each, inner products approximate a similarity in 0-1."""
-    jumps: Singles
-    """(K + 1,): how far each frame's step from the one before stands out."""
-    blips: NDArray[np.bool_]
-    """(K + 1,): the starts and ends of outliers, which `vectors` and `jumps` leave out."""
-    unrest: Singles
-    """(K + 1,): the variance of LOOK around each frame, if it were white noise."""
+    signal: Signal
+    blips: Mask
+    """(K + 1,): the starts and ends of outliers, which the signal leaves out."""
+    scales: Singles
+    """For level, motion and pattern, what gives the noise of `rows` a variance of about 1."""
+    caution: float
+    """What the test for no change divides the level by."""
 
-    def between(self, start: int, end: int) -> "Embedding":
-        """A view of some frames."""
-        edges = slice(start, end + 1)
-        return Embedding(
-            self.vectors[start:end], self.jumps[edges], self.blips[edges], self.unrest[edges]
-        )
+    @property
+    def width(self) -> int:
+        return len(self.rows(0, 1)[0])
 
-
-def by_column(views: Doubles) -> Doubles:
-    """Spread a value for LOOK and one for MOTION over their columns."""
-    return np.repeat(views, [LOOK.stop, MOTION.stop - MOTION.start])
-
-
-def embed(columns: Columns, *, one_unit: bool) -> Embedding:
-    """Compare each frame's look and motion with those of the landmarks, in O(K P) time."""
-    components = leading_components(columns, MOTION.stop, one_unit=one_unit)
-    # The vectors overwrite the components. Motion goes first, as it reads the frames around.
-    vectors, points = components.points, components.points[:, : components.n_components]
-    marks, scale = _landmark_frames(points), np.float32(LOOK_BANDWIDTH**-0.5)
-    _write_similarities(
-        _motion_energies(points[:, :N_MOVING_COMPONENTS]), marks, vectors[:, MOTION]
-    )
-    _write_similarities(lambda frames: points[frames] * scale, marks, vectors[:, LOOK])
-    squares = np.zeros(len(vectors), np.float32)
-    for start in range(1, len(vectors), _CHUNK_ROWS):
-        moves = np.diff(vectors[start - 1 : start + _CHUNK_ROWS, LOOK], axis=0)
-        np.einsum("ij,ij->i", moves, moves, out=squares[start : start + _CHUNK_ROWS])
-    squares /= 2
-    return Embedding(vectors, components.jumps, components.blips, local_steps(squares))
+    def rows(self, start: int, end: int) -> Singles:
+        """Some frames' components, the log energies of their steps, and their patterns."""
+        signal, frames = self.signal, slice(start, end)
+        energies = signal.products[frames, _diagonal(signal.products)]
+        patterns = signal.patterns[np.arange(start, start + len(energies)) // STRIDE]
+        views = signal.levels[frames], np.log1p(np.maximum(energies, 0)), patterns
+        return np.hstack([view * scale for view, scale in zip(views, self.scales, strict=True)])
 
 
-def _landmark_frames(points: Singles) -> NDArray[np.int64]:
-    """Frames from all over the sequence, and the extreme ones, so that a rare state has one."""
-    count = min(N_LANDMARKS, len(points))
-    jitter = np.random.default_rng(0).random(count)  # Even spacing could lock on to a rhythm.
-    spread = ((np.arange(count) + jitter) * len(points) / count).astype(np.int64)
-    starts = range(0, len(points), _CHUNK_ROWS)
-    extremes = np.array([s + np.abs(points[s : s + _CHUNK_ROWS]).argmax(axis=0) for s in starts])
-    axes = np.arange(points.shape[1])
-    return np.union1d(spread, extremes[np.abs(points[extremes, axes]).argmax(axis=0), axes])
+def embed(components: Components, settings: Settings) -> Embedding:
+    """Weigh each view by the most that a cut could gain in its noise, in O(K) time.
 
-
-def _motion_energies(points: Singles) -> Callable[[NDArray[np.int64]], Singles]:
-    """A function from frame numbers to the log energy of each component's change around them."""
-    last = len(points) - 1
-
-    def one_sided(frames: NDArray[np.int64]) -> tuple[Singles, Singles]:
-        lags, own = np.array(MOTION_LAGS), points[frames, None]
-        before = points[np.minimum(np.abs(frames[:, None] - lags), last)]
-        after = points[np.maximum(last - np.abs(last - frames[:, None] - lags), 0)]
-        return (before - own) ** 2, (after - own) ** 2
-
-    def both_sides(before: Singles, after: Singles) -> Singles:
-        # A step shows on one side only, and is no motion.
-        energy: Singles = np.minimum(before + after, 4 * (np.minimum(before, after) + typical))
-        # Nor are steps on both sides of a short event: over a long lag, a still frame gets nowhere.
-        reach = 2 * MOTION_LAGS[1] ** 2 * (energy[:, 0] + typical[0])
-        np.minimum(energy[:, 1], reach, out=energy[:, 1])
-        return energy
-
-    count = min(len(points), 2 * _CHUNK_ROWS)
-    sample = one_sided(np.random.default_rng(0).choice(len(points), count, replace=False))
-    typical = np.median(sample[0], axis=0)
-    usual = both_sides(*sample).mean(axis=0)
-    # Components that hold only rounding errors stay below the floor.
-    floor = QUIET_SHARE * usual + np.float32(1e-6) * usual.max() + np.float32(1e-12)
-    scale = np.float32((MOTION_BANDWIDTH * floor.size) ** -0.5)
-
-    def energies(frames: NDArray[np.int64]) -> Singles:
-        logs: Singles = np.log(both_sides(*one_sided(frames)) / floor + 1) * scale
-        return logs.reshape(len(frames), -1)
-
-    return energies
-
-
-def _write_similarities(
-    describe: Callable[[NDArray[np.int64]], Singles], marks: NDArray[np.int64], out: Singles
-) -> None:
-    """Fill `out` with the leading components of each frame's similarities to the landmarks.
-
-    Whitened as in Nyström's method, so that distances between means compare distributions.
+    docs/events.md gives each formula and its reason.
     """
-    landmarks = np.ascontiguousarray(describe(marks).T)
+    raw, count = components.points, len(components.points)
+    surplus = max(math.log(count / _USUAL_LENGTH), 0)
+    odds = settings.level_odds * (math.log(max(count, 40) / 16 + 1) + surplus)
+    squares = squared_steps(raw)
+    noise = local_noise(squares)
+    shares = noise_shares(raw, squares, noise)
+    level_bound = largest_gain(np.append(shares, shares / 2), odds)  # For two parameters each.
+    energy = float(squares.mean(dtype=float))
+    still = max(settings.still * energy, 2 * (float(noise.min()) - energy)) / raw.shape[1]
+    points, blips = _without_outliers(raw, np.float32(settings.outlier * level_bound) * noise)
 
-    def similarities(frames: NDArray[np.int64]) -> Singles:
-        rows = np.empty((len(frames), len(marks)), np.float32)
-        landmark_similarities(describe(frames), landmarks, rows)
-        return rows
+    # What recurs in every cycle is noise, however sudden.
+    periods = find_periods(points[:, : settings.n_patterned], settings.regularity)
+    squares = squared_steps(points)
+    unit = np.maximum(noise, recurring(squares, periods) / np.float32(settings.cycle_steps))
+    jumps = components.jumps * np.float32(settings.jump) * ~blips
+    jumps[:-1] *= noise / unit
+    smoothness = max(spread_ratio(points, 2) / _STEP_BIAS, 1) ** settings.level_power
+    precisions = np.float32(settings.level / level_bound / smoothness) / unit
 
-    gram = similarities(marks)
-    values, axes = np.linalg.eigh(gram.astype(float))
-    count = min(out.shape[1], int((values > 1e-5 * values[-1]).sum()))
-    projection = np.zeros((len(marks), out.shape[1]), np.float32)
-    projection[:, :count] = axes[:, -count:] / np.sqrt(values[-count:])
-    centre = gram.mean(axis=0)
-    for start in range(0, len(out), _CHUNK_ROWS):
-        rows = similarities(np.arange(start, min(start + _CHUNK_ROWS, len(out))))
-        rows -= centre
-        out[start : start + _CHUNK_ROWS] = rows @ projection
+    gains = np.minimum(np.float32(2 * settings.step_cap) * unit / (squares + 1e-30), 1)
+    gains /= np.float32(still + 1e-30)
+    products = over_cycles(_step_products(points[:, : settings.n_moving], gains), periods)
+    usual, memory = products.mean(axis=0, dtype=float), spread_ratio(points, 8)
+    inflation = ((memory + 1) * dispersion(products, _diagonal(products))) ** settings.motion_power
+    motion_bound = largest_gain(_motion_shares(usual), settings.motion_odds + surplus)
+    motion_weight = settings.motion / (motion_bound * inflation)
+
+    patterns = nonlocal_patterns(raw[:, : settings.n_patterned], settings)
+    spread = STRIDE * long_run_variance(patterns, min(count // 24, _LONGEST_RUN) // STRIDE)
+    pattern_weight = settings.pattern / math.sqrt(spread + _LEAST_SPREAD)
+    patterns = over_cycles(patterns, np.maximum(periods[::STRIDE] // STRIDE, 1))
+    patterns *= np.float32(math.sqrt(pattern_weight))
+
+    signal = Signal(points, precisions, products, usual, motion_weight, patterns, jumps)
+    spreads = np.array(
+        [np.median(noise) * memory, 2 * len(_diagonal(products)), pattern_weight / 2]
+    )
+    doubt = min(odds, _MOST_DOUBT)
+    caution = 1 + doubt * (settings.level_caution + settings.level_margin / level_bound)
+    return Embedding(signal, blips, (spreads**-0.5).astype(np.float32), caution)
+
+
+def _without_outliers(raw: Singles, limits: Singles) -> tuple[Singles, Mask]:
+    """The frames with their outliers drawn in, and the starts and ends of the worst."""
+    points, excess = raw.copy(), np.zeros(len(raw), np.float32)
+    if len(raw) > BLIP_FRAMES:
+        draw_in_outliers(raw, limits, points, excess)
+    return points, np.diff(excess > _BLIP_EXCESS, prepend=False, append=False)
+
+
+def _motion_shares(usual: Doubles) -> Doubles:
+    """How freely each entry of the steps' covariance varies by chance. A still axis does not."""
+    size = math.isqrt(2 * len(usual))
+    lower, covariance = np.tril_indices(size), np.zeros((size, size))
+    covariance[lower] = usual
+    variances = np.maximum(np.linalg.eigvalsh(covariance), 0)
+    freedom = np.append(variances[:-1] / (variances[:-1] + 1), 1)
+    shares: Doubles = np.outer(freedom, freedom)[lower]
+    return shares
+
+
+def _diagonal(products: Singles) -> Indices:
+    """The columns of `products` that are squares."""
+    axes = np.arange(math.isqrt(2 * products.shape[1]), dtype=np.int64)
+    columns: Indices = axes * (axes + 3) // 2
+    return columns
+
+
+def _step_products(points: Singles, gains: Singles) -> Singles:
+    """The lower triangle of the outer product of the step into each frame, times its gain."""
+    steps = np.diff(points, axis=0, prepend=points[:1])
+    steps *= np.sqrt(gains)[:, None]
+    rows, columns = np.tril_indices(steps.shape[1])
+    products = np.empty((len(steps), len(rows)), np.float32)
+    for start in range(0, len(steps), _CHUNK_ROWS):
+        some = steps[start : start + _CHUNK_ROWS]
+        products[start : start + _CHUNK_ROWS] = some.take(rows, axis=1) * some.take(columns, axis=1)
+    return products

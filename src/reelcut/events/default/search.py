@@ -1,97 +1,114 @@
-"""The default method: rank the boundaries once, then find the best ones for any count."""
+"""The search: the cheapest boundaries under the penalty, or for a given count."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from reelcut.arrays import Doubles, Indices
-from reelcut.events.default.candidates import SPARE, Candidates, highest, union
+from reelcut.events.default.candidates import Candidates, union
 from reelcut.events.default.embedding import Embedding
-from reelcut.events.default.noise import SURE_JUMP, Noise, boundary_scores, paying_edges
+from reelcut.events.default.settings import Settings
 from reelcut.events.spacing import Spacing
-from reelcut_kernels.events.merge import merge_neighbours
-from reelcut_kernels.events.partition import best_cuts, refine_cuts
-from reelcut_kernels.events.segments import segment_means
+from reelcut_kernels.events.default.costs import Signal, segment_costs
+from reelcut_kernels.events.default.partition import best_cuts, penalised_cuts, refined_cuts
 
-JUMP_REWARD = 1.0  # For a unit of jump score, in gains of a further cut: clear changes win.
-
-_STRETCH_EVENTS = 80  # The search is cubic in this, so more events are searched in stretches.
-_KEPT_SHARE = 16  # One boundary in this many goes on from the blocks to the global merging.
+_FRAMES_PER_EVENT = 128  # There are candidates for events this short, and for all clear steps.
+_STRETCH_EVENTS = 60  # The search for a count is cubic in this, so more go in stretches.
 
 
-def own_boundaries(embedding: Embedding, noise: Noise, shots: Indices, spacing: Spacing) -> Indices:
-    """The boundaries besides `shots` that pay their price and keep the spacing, best first."""
+def boundary_gains(signal: Signal, edges: Indices) -> Doubles:
+    """What each inner edge saves between its neighbours, with its jump, in penalties."""
+    costs = segment_costs(signal, edges)
+    gains = signal.jumps[edges[1:-1]] - costs[:-1] - costs[1:]
+    for parity in range(min(len(gains), 2)):
+        gains[parity::2] += segment_costs(signal, edges[parity::2].copy())
+    return gains
+
+
+def penalised_edges(signal: Signal, candidates: Candidates) -> Indices:
+    """0, the boundaries that pay their penalty, and K."""
+    count = len(signal.levels)
+    steps = np.flatnonzero((candidates.levels > 0.5) | (signal.jumps > 0.5))
+    edges = union(candidates.edges(0, count, count // _FRAMES_PER_EVENT), steps)
+    anywhere = np.arange(1, count + 2)
+    for _ in range(2):  # Two candidates may have stood in for one frame between them.
+        free = np.zeros(len(edges), np.bool_)
+        edges = penalised_cuts(signal, edges, free)
+        edges = refined_cuts(signal, edges, anywhere, free)
+    return edges
+
+
+def tested_edges(embedding: Embedding, edges: Indices, settings: Settings) -> Indices:
+    """The test for no change: only cuts that pay under cautious weights are sure.
+
+    The others stay in stretches that hold several sure ones. Stretches lie between the clear
+    cuts, so that noise is as safe beside steps as alone.
+    """
+    signal = embedding.signal
+    cautious = signal._replace(
+        precisions=signal.precisions / np.float32(embedding.caution),
+        motion_weight=signal.motion_weight / settings.motion_caution,
+    )
+    sure = penalised_cuts(cautious, edges, np.zeros(len(edges), np.bool_))
+    is_clear = np.pad(boundary_gains(cautious, sure) > settings.clear, 1, constant_values=True)
+    stretches = np.searchsorted(sure[is_clear], edges)
+    counts = np.diff(np.flatnonzero(is_clear), prepend=0) - 1
+    return union(sure, edges[counts[stretches] > 1])
+
+
+def spaced_boundaries(signal: Signal, edges: Indices, fixed: Indices, spacing: Spacing) -> Indices:
+    """Those of the inner `edges` that keep the spacing and still pay beside `fixed`, best first."""
 
     def ranked(edges: Indices) -> Indices:
-        scores = boundary_scores(embedding, noise.weights, edges)
-        return edges[1:-1][np.argsort(-scores, kind="stable")]
+        return edges[1:-1][np.argsort(-boundary_gains(signal, edges), kind="stable")]
 
-    edges = union(noise.edges[[0, -1]], shots, spacing.thin(ranked(noise.edges), shots))
-    # One end of an event that was too short stays only if the events around that one differ.
-    short = np.flatnonzero(noise.edges[1:] < spacing.earliest[noise.edges[:-1]])
-    leftover = np.isin(edges, noise.edges[np.concatenate([short, short + 1])])
-    prices = np.where(np.isin(edges, shots), -1, 1 + leftover * embedding.jumps[edges] / SURE_JUMP)
-    boundaries = ranked(paying_edges(embedding, noise.weights, edges, prices))
-    return boundaries[~np.isin(boundaries, shots)]
+    def pay(signal: Signal, edges: Indices) -> Indices:
+        return penalised_cuts(signal, edges, np.isin(edges, fixed))
+
+    order = ranked(edges)
+    if len(spacing.thin(order)) == len(order) and not len(fixed):
+        return order
+    kept = spacing.thin(ranked(pay(*_bridged(signal, edges, spacing))), fixed)
+    order = ranked(pay(signal, union(edges[[0, -1]], fixed, kept)))
+    return order[~np.isin(order, fixed)]
 
 
-def rank_boundaries(
-    embedding: Embedding, candidates: Candidates, weights: Doubles, first: Indices
+def _bridged(signal: Signal, edges: Indices, spacing: Spacing) -> tuple[Signal, Indices]:
+    """Treat an interruption that is too short as an outlier: hold the frame before it.
+
+    Its end stays a boundary only if the events around it differ by two penalties.
+    """
+    long = np.flatnonzero(edges[1:] >= spacing.earliest[edges[:-1]])
+    starts, ends = edges[long[:-1] + 1], edges[long[1:]]
+    short = (starts < ends) & (ends < spacing.earliest[starts])
+    if not short.any():
+        return signal, edges
+    levels, jumps, held = signal.levels.copy(), signal.jumps.copy(), np.zeros(edges[-1] + 1, bool)
+    for start, end in zip(starts[short], ends[short], strict=True):
+        levels[start:end], jumps[end], held[start:end] = levels[start - 1], -1, True
+    return signal._replace(levels=levels, jumps=jumps), edges[~held[edges]]
+
+
+def best_boundaries(
+    signal: Signal, candidates: Candidates, ranked: Indices, fixed: Indices, spacing: Spacing
 ) -> Indices:
-    """Every boundary: `first`, then the others as neighbour-only Ward merging keeps them."""
-    count = len(embedding.vectors)
-    heights = candidates.heights[1:count]
-    tall = 1 + highest(heights, max(count // _KEPT_SHARE, 2 * len(first) + 8 * SPARE))
-    edges = union([0, count], tall, first)
-    means = segment_means(embedding.vectors, edges)
-    means *= np.sqrt(weights)
-    pinned = np.searchsorted(edges, first)
-    order, _ = merge_neighbours(means, np.diff(edges).astype(float), ward=True, pinned=pinned)
-    rest = np.delete(np.arange(count + 1), edges)
-    rest = rest[np.argsort(-candidates.heights[rest])]
-    return np.concatenate([first, edges[order[len(first) :]], rest])
+    """The best boundaries that keep `fixed`, and as many as `ranked` between each two of those.
 
-
-@dataclass(frozen=True, eq=False)
-class Search:
-    """Improves a set of boundaries, and keeps their number."""
-
-    embedding: Embedding
-    candidates: Candidates
-    weights: Doubles
-
-    def improve(self, boundaries: Indices, fixed: Indices, spacing: Spacing) -> Indices:
-        """The best boundaries that keep `fixed`, and as many as before between each two of those.
-
-        `boundaries` are ranked, hold `fixed`, and keep the `spacing` unless both are fixed.
-        """
-        edges = union([0, len(self.embedding.vectors)], boundaries)
-        stops = np.searchsorted(edges, union(edges[[0, -1]], fixed)).tolist()
-        rank = np.zeros(len(edges), np.int64)
-        rank[1:-1] = np.argsort(boundaries)
-        for first, last in pairwise(stops):
-            while last - first > 1:
-                stop = last
-                if last - first > _STRETCH_EVENTS:  # End the stretch at a sure boundary.
-                    halfway = first + _STRETCH_EVENTS // 2
-                    stop = halfway + int(rank[halfway : first + _STRETCH_EVENTS].argmin())
-                edges[first : stop + 1] = self._best_edges(edges[first : stop + 1], spacing)
-                first = stop
-        return edges[1:-1]
-
-    def _best_edges(self, given: Indices, spacing: Spacing) -> Indices:
-        start, end, n_events = int(given[0]), int(given[-1]), len(given) - 1
-        if end - start == n_events:
-            return given
-        vectors = self.embedding.vectors[start:end]
-        edges = union(self.candidates.edges(start, end, n_events), given) - start
-        means = segment_means(vectors, edges) * np.sqrt(self.weights)
-        _, paid = merge_neighbours(means.copy(), np.diff(edges).astype(float), ward=True)
-        further = np.sort(paid)[::-1][n_events - 1 : 2 * n_events - 1]
-        unit = further.mean() + 1e-3  # Without any noise, jumps still break ties.
-        earliest = spacing.earliest[start : end + 1] - start
-        rewards = np.float32(JUMP_REWARD * unit) * self.candidates.jumps[start : end + 1]
-        best = best_cuts(means, edges, rewards[edges].astype(float), earliest, n_events)
-        refine_cuts(vectors, self.weights, rewards, earliest, best)
-        return best + start
+    `ranked` holds `fixed`, and keeps the `spacing` unless both neighbours are fixed.
+    """
+    signal = signal._replace(jumps=candidates.jumps)
+    edges = union([0, len(signal.levels)], ranked)
+    is_fixed = np.isin(edges, union(edges[[0, -1]], fixed))
+    rank = np.zeros(len(edges), np.int64)
+    rank[1:-1] = np.argsort(ranked)
+    for first, last in pairwise(np.flatnonzero(is_fixed).tolist()):
+        while last - first > 1:
+            stop = last
+            if last - first > _STRETCH_EVENTS:  # End the stretch at a sure boundary.
+                halfway = first + _STRETCH_EVENTS // 2
+                stop = halfway + int(rank[halfway : first + _STRETCH_EVENTS].argmin())
+            given, count = edges[first : stop + 1], stop - first
+            tried = union(candidates.edges(given[0], given[-1], count), given)
+            given[:] = best_cuts(signal, tried, spacing.earliest, count)
+            first = stop
+    return refined_cuts(signal, edges, spacing.earliest, is_fixed)[1:-1]
