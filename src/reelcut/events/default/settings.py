@@ -28,7 +28,7 @@ class Settings:
     """Motion counts for less by this power of the steps' memory and dispersion."""
 
     # The test for no change. Chosen so that simulated noise stays one event.
-    level_caution: float = 0.27
+    level_caution: float = 0.3
     """The level's bound is raised by this share of its odds,"""
     level_margin: float = 1.0
     """and by this many odds, since in wide noise every cut gains nearly as much as the best."""
