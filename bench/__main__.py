@@ -12,12 +12,13 @@ import sys
 ACCURACY = (
     "events_accuracy",
     "shots_accuracy",
+    "footage_accuracy",
     "regions_accuracy",
     "regions_ablations",
     "regions_paper",
     "events_paper",
 )
-SPEED = ("events_speed", "video_speed", "regions_speed", "regions_paper_speed")
+SPEED = ("events_speed", "video_speed", "footage_speed", "regions_speed", "regions_paper_speed")
 WITHOUT_DATA = ("breadth", "damage")
 
 
