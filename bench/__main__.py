@@ -12,13 +12,24 @@ import sys
 ACCURACY = (
     "events_accuracy",
     "shots_accuracy",
+    "shots_generated",
+    "shots_settings",
     "footage_accuracy",
     "regions_accuracy",
     "regions_ablations",
+    "objects_accuracy",
+    "objects_ablations",
     "regions_paper",
     "events_paper",
 )
-SPEED = ("events_speed", "video_speed", "footage_speed", "regions_speed", "regions_paper_speed")
+SPEED = (
+    "events_speed",
+    "video_speed",
+    "footage_speed",
+    "regions_speed",
+    "objects_speed",
+    "regions_paper_speed",
+)
 WITHOUT_DATA = ("breadth", "damage")
 
 
