@@ -38,12 +38,16 @@ def test_overlapping_calls_stay_limited_until_the_last_one_ends():
     first, second = one_core(), one_core()
     before = cv2.getNumThreads()
     cv2.setNumThreads(2)
-    with threadpool_limits(2), ThreadPoolExecutor(1) as other_thread:
+    limits = threadpool_limits(2)
+    with ThreadPoolExecutor(1) as other_thread:
         outside = counts()
         first.__enter__()
         other_thread.submit(second.__enter__).result()
         first.__exit__(None, None, None)
         assert other_thread.submit(counts).result() == {1}
         other_thread.submit(second.__exit__, None, None, None).result()
-        assert counts() == outside
-    cv2.setNumThreads(before)
+        assert counts() == outside != {1}
+        with one_core():
+            assert counts() == {1}
+    with limits:
+        cv2.setNumThreads(before)

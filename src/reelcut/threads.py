@@ -45,7 +45,9 @@ def one_core() -> Iterator[None]:
     Only libraries that are already loaded are limited, so enter it again after a late import.
     A generator must leave it before each `yield`. Calls from several threads may overlap.
     """
-    with _SHARED, _pools("openmp").limit(limits=1):  # OpenMP has a setting for each thread.
+    # OpenMP has a setting for each thread. Its block is the outer one because threadpoolctl lets
+    # one thread at a time set OpenBLAS, and hands that right back as a block ends.
+    with _pools("openmp").limit(limits=1), _SHARED:
         yield
 
 
