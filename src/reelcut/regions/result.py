@@ -10,9 +10,9 @@ from reelcut.arrays import Image, Indices, Labels, Singles
 from reelcut.errors import ReelcutError, check_count, import_extra
 from reelcut.images import PackedImage
 from reelcut.regions.measures import Measures
+from reelcut.regions.merges import MergeOrder
 from reelcut.regions.numbering import renumbered
 from reelcut.regions.options import PaperRegions
-from reelcut.regions.paper.histogram_merge import MergeOrder
 from reelcut.regions.table import RegionTable
 from reelcut.sources.timeline import Timeline
 from reelcut.text import counted

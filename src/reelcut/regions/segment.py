@@ -14,8 +14,8 @@ from reelcut.memory import free_memory_bytes
 from reelcut.regions.default.frames import scaled_to_area
 from reelcut.regions.default.method import default_regions
 from reelcut.regions.measures import Measures, measure
+from reelcut.regions.merges import MergeOrder
 from reelcut.regions.options import SOLVERS, PaperRegions, Solver
-from reelcut.regions.paper.histogram_merge import MergeOrder
 from reelcut.regions.result import Hierarchy, Keep, LabelledFrame, Level, Regions
 from reelcut.sources.frames import FrameSource
 from reelcut.sources.opening import ReadOptions, Source, open_frames

@@ -1,33 +1,14 @@
 """The published method's last step: join adjacent clusters of like colour."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from reelcut.arrays import Doubles, Image, Indices, Labels
+from reelcut.arrays import Doubles, Image, Labels
+from reelcut.regions.merges import MergeOrder
 
 LEVELS = 16
 N_BINS = LEVELS**3
-
-
-class MergeOrder(NamedTuple):
-    """Every merge, from the clusters down to one region."""
-
-    pairs: Indices
-    """(clusters - 1, 2): the id that is kept, and the one that joins it."""
-    distances: Doubles
-
-    def owners(self, n_regions: int) -> Indices:
-        """Each cluster's region after all but the last `n_regions` - 1 merges."""
-        owners = np.arange(len(self.pairs) + 1)
-        for kept, gone in self.pairs[: len(owners) - n_regions][::-1]:
-            owners[gone] = owners[kept]
-        return owners
-
-    def count(self, threshold: float) -> int:
-        """The regions left at the first distance of `threshold`, the paper's τ, or more."""
-        return 1 + int((np.maximum.accumulate(self.distances) >= threshold).sum())
 
 
 def merge_order(labels: Labels, images: Sequence[Image]) -> MergeOrder:
