@@ -1,4 +1,4 @@
-"""Time and peak memory of events on feature sequences, beside ruptures, ClaSP and dense NumPy."""
+"""Time and peak memory of events on feature sequences, beside ruptures and dense NumPy."""
 
 import sys
 import tempfile
@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from bench.data import run
-from bench.events_accuracy import series
 from bench.measure import cpu_seconds, print_table, process_cost
 from reelcut.events.segment import segment_events
 
@@ -100,20 +99,6 @@ def against_peers() -> Iterator[list[object]]:
         ]
 
 
-def against_clasp(data: Path) -> Iterator[list[object]]:
-    from claspy.segmentation import BinaryClaSPSegmentation
-
-    columns = [sequence.features.ravel() for sequence in series(data)]
-
-    def clasp(some: list[np.ndarray]) -> list[np.ndarray]:
-        return [BinaryClaSPSegmentation(n_jobs=1).fit_predict(column) for column in some]
-
-    seconds = cpu_seconds(lambda: [segment_events(column) for column in columns])
-    clasp(columns[:1])  # It compiles.
-    peer_seconds = cpu_seconds(lambda: clasp(columns), 1)
-    yield [len(columns), seconds, peer_seconds, f"{peer_seconds / seconds:.1f}x"]
-
-
 def growth() -> Iterator[list[object]]:
     def walk(n_frames: int) -> np.ndarray:
         return np.random.default_rng(0).standard_normal((n_frames, N_COLUMNS)).cumsum(axis=0)
@@ -157,6 +142,7 @@ def memory() -> Iterator[list[object]]:
 
 
 def main(data: Path) -> None:
+    """The inputs are generated, so `data` is not read."""
     for options in ("n_events=3", "method='paper'"):  # Fill the kernels' cache.
         warm = f"import reelcut; reelcut.segment_events([0, 1, 5] * 99, {options})"
         process_cost(sys.executable, "-c", warm)
@@ -176,8 +162,6 @@ def main(data: Path) -> None:
         growth(),
     )
     print_table("Events: another count with `cut`", ["Frames", "Count", "CPU s"], recuts())
-    header = ["Series", "CPU s", "claspy, CPU s", "Ratio"]
-    print_table("Events in the series, automatic count", header, against_clasp(data))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,16 @@ from reelcut.regions.paper import pixel_graph
 from reelcut.regions.paper.histogram_merge import LEVELS, colour_counts, merge_counts
 
 MEASURES = ["Overall error %", "Average error %", "Over-segmentation", "Objects"]
-PUBLISHED = (5.06, 22.31, 6.12, 22)  # Table 1, on the first 10 frames.
+# The paper's Table 1, by number of frames: its own rows, and the other dense methods'.
+PUBLISHED = {
+    10: {"Paper": (5.06, 22.31, 6.12, 22), "Sundaram and Keutzer": (6.97, 19.72, 7.15, 20)},
+    50: {"Paper": (7.63, 32.24, 14.9, 5), "Sundaram and Keutzer": (8.42, 28.76, 13.0, 5)},
+    200: {
+        "Paper": (13.24, 47.83, 5.3, 6),
+        "Sundaram and Keutzer": (15.46, 45.05, 5.86, 3),
+        "Grundmann et al.": (20.77, 40.37, 10.42, 0),
+    },
+}
 N_FRAMES = 10
 FULL = PaperRegions(radius=11, n_clusters=300)
 KEPT = Path(".benchmarks/clusters")
@@ -89,7 +98,8 @@ def clusters_of(clip: Clip, colours: str = "Lab", sampled: float = FULL.sampled)
 
 def _table_one(clips: list[Clip]) -> Iterator[list[object]]:
     """For each histogram, the τ with the most objects and that with as many regions."""
-    yield ["As published", "", "", *(f"{value:g}" for value in PUBLISHED)]
+    published = PUBLISHED[N_FRAMES]["Paper"]
+    yield ["As published", "", "", *(f"{value:g}" for value in published)]
     clusters = [clusters_of(clip) for clip in clips]
     unmerged = summarize([clip.score(own) for clip, own in zip(clips, clusters, strict=True)])
     yield ["The clusters", "", "0", *_cells(unmerged)]
@@ -102,7 +112,7 @@ def _table_one(clips: list[Clip]) -> Iterator[list[object]]:
         rows = {
             "Most objects": max(totals[::-1], key=lambda pair: pair[1]["extracted_objects"]),
             "The paper's over-segmentation": min(
-                totals, key=lambda pair: abs(pair[1]["over_segmentation"] - PUBLISHED[2])
+                totals, key=lambda pair: abs(pair[1]["over_segmentation"] - published[2])
             ),
         }
         for aim, (tau, total) in (({} if number else {"The default": default}) | rows).items():
