@@ -9,7 +9,7 @@ from reelcut.errors import ReelcutError, check_count
 Solver = Literal["paper", "exact", "nystrom"]
 SOLVERS: tuple[Solver, ...] = get_args(Solver)
 
-# On BMS-26, this extracts the most objects. Larger values merge them into their background.
+# On small BMS-26 clips this extracts the most objects. More merges them into their background.
 MERGE_THRESHOLD = 0.15
 MAX_RADIUS = 50  # The paper uses 11 to 15, and time grows with the square.
 
