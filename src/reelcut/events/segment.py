@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from reelcut.errors import ReelcutError, check_count, check_detail
 from reelcut.events.columns import Columns
-from reelcut.events.default.method import fit
+from reelcut.events.default.method import fit, reduced
 from reelcut.events.hierarchy import Hierarchy, Ranked
 from reelcut.events.options import EventLevel, PaperEvents
 from reelcut.events.paper.method import published_features, published_ranking
@@ -79,8 +79,10 @@ def segment_events(
             del footage
         spacing.check_room(n_events or 1)
         published = None if paper is None else published_features(Columns(values), paper)
-        model = fit(values, one_unit=not isinstance(opened, FeatureSource))
+        components = reduced(values, one_unit=not isinstance(opened, FeatureSource))
         del values  # A long video's descriptors would add a sixth to the peak memory.
+        model = fit(components)
+        del components
         best = model.chooser(spacing, plan.fixed, plan.shortest)
         hierarchy = Hierarchy(
             model=model,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from reelcut.arrays import Indices
 from reelcut.events.columns import Columns
 from reelcut.events.default.candidates import Candidates, find_candidates
-from reelcut.events.default.components import leading_components
+from reelcut.events.default.components import Components, leading_components
 from reelcut.events.default.embedding import BLIP_FRAMES, Embedding, embed
 from reelcut.events.default.search import (
     best_boundaries,
@@ -73,12 +73,16 @@ class BestBoundaries:
         return best_boundaries(self.model.embedding.signal, candidates, chosen, self.fixed, spacing)
 
 
-def fit(values: NDArray[Any], *, one_unit: bool = False, settings: Settings = SETTINGS) -> Model:
-    """Embed finite (K, P) values in O(K P) time. `one_unit` says that their scales compare."""
-    columns = Columns(values, robust=True)
-    embedding = embed(
-        leading_components(columns, settings.n_components, one_unit=one_unit), settings
+def reduced(values: NDArray[Any], *, one_unit: bool = False) -> Components:
+    """What `fit` needs of finite (K, P) values. `one_unit` says that their scales compare."""
+    return leading_components(
+        Columns(values, robust=True), SETTINGS.n_components, one_unit=one_unit
     )
+
+
+def fit(components: Components, settings: Settings = SETTINGS) -> Model:
+    """Embed the frames and find the boundaries that pay their penalty, in O(K) time."""
+    embedding = embed(components, settings)
     candidates = find_candidates(embedding)
     edges = tested_edges(embedding, penalised_edges(embedding.signal, candidates), settings)
     return Model(embedding, candidates, edges)

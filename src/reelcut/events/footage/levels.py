@@ -3,7 +3,7 @@
 import numpy as np
 
 from reelcut.arrays import Indices
-from reelcut.events.default.method import fit
+from reelcut.events.default.method import fit, reduced
 from reelcut.events.describe import Description, Vectors
 from reelcut.events.footage.activity import divide_shot
 from reelcut.events.footage.scenes import group_shots
@@ -46,7 +46,7 @@ def plan_levels(
 
 def _stream_boundaries(vectors: Vectors) -> Indices:
     """A photo stream has no shots, and is cut like any other sequence of features."""
-    best = fit(vectors, one_unit=True).chooser(Spacing(np.arange(len(vectors) + 1) + 1))
+    best = fit(reduced(vectors, one_unit=True)).chooser(Spacing(np.arange(len(vectors) + 1) + 1))
     return best(best.n_automatic)
 
 
