@@ -29,14 +29,14 @@ def snap_pixels(
     for visit in range(len(pixels)):
         y, x = divmod(pixels[visit], np.uint32(width))
         own, least = regions[y, x], np.float32(np.inf)
-        tried = own
+        tried = (own, own, own)
         for side in range(-2, 8, 2):  # Staying comes first.
             from_y = y if side < 0 else np.uint32(min(max(y + RING_Y[side], 0), height - 1))
             from_x = x if side < 0 else np.uint32(min(max(x + RING_X[side], 0), width - 1))
             region, cell = regions[from_y, from_x], cells[from_y, from_x]
-            if side >= 0 and (region == own or region == tried):  # noqa: SIM109
+            if side >= 0 and (region == own or region in tried):
                 continue
-            tried, ring, friends = region, 0, 0
+            tried, ring, friends = (region, tried[0], tried[1]), 0, 0
             for place in range(8):
                 ring_y, ring_x = y + RING_Y[place], x + RING_X[place]
                 if 0 <= ring_y < height and 0 <= ring_x < width:
