@@ -22,7 +22,7 @@ from reelcut.regions.default.settings import DEFAULTS, Settings, Weights
 from reelcut.regions.default.sums import Group
 from reelcut.sources.opening import open_frames
 from reelcut.threads import one_core
-from tests.regions.scenes import best_overlap, moving_disc
+from tests.regions.scenes import best_overlap, moving_disc, with_noise
 
 N_FRAMES, LONG_FRAMES = 10, 200
 COUNT = 9  # About what the automatic count comes to on BMS.
@@ -112,7 +112,7 @@ def main(data: Path) -> None:
     with one_core():
         print_table(
             f"One change at a time: {COUNT} regions, first {N_FRAMES} frames",
-            ["Change", *COLUMNS, "DAVIS IoU", "IoU of a drawn shape"],
+            ["Change", *COLUMNS, "DAVIS IoU", "IoU of a drawn shape", "Regions of a disc on noise"],
             _part_rows(data),
         )
         print_table(
@@ -132,11 +132,21 @@ def _part_rows(data: Path) -> Iterator[list[object]]:
     bms, davis = (Runner(region_clips(data, name)) for name in ("bms", "davis"))
     drawn = np.full((N_FRAMES, 120, 160, 3), 40, np.uint8)
     drawn[:, 20:35, 20:35] = 220, 50, 50
+    disc = np.where(moving_disc(12)[1][..., None], [220, 50, 50], 40)
     for title, change in PARTS.items():
+        count = np.mean(
+            [_labels(with_noise(disc, 4, seed), None, change).max() + 1 for seed in range(10)]
+        )
         labels, shape = _labels(drawn, None, change), drawn[..., 0] > 40
         found = labels == labels[0, 27, 27]
         overlap = f"{(found & shape).sum() / (found | shape).sum():.2f}"
-        yield [title, *figures(bms.scores(change)), davis.scores(change)["achievable_iou"], overlap]
+        yield [
+            title,
+            *figures(bms.scores(change)),
+            davis.scores(change)["achievable_iou"],
+            overlap,
+            f"{count:.1f}",
+        ]
 
 
 def _memory_rows(data: Path) -> Iterator[list[object]]:

@@ -24,9 +24,9 @@ from reelcut.regions.default.windows import label_blocks
 from reelcut.sources.opening import open_frames
 from reelcut.threads import one_core
 
-# The weight of size sets the cost's scale, and crispness matters only in drawn scenes.
+# The weight of size sets the cost's scale, and two others matter only in plain scenes.
 SEARCHED = (
-    *(name for name in asdict(Weights()) if name not in ("size", "crispness")),
+    *(name for name in asdict(Weights()) if name not in ("size", "crispness", "plainness")),
     *("relative_motion", "motion_floor", "shear_floor", "crisp_ratio"),
 )
 GENERATIONS, POPULATION, STEP = 12, 12, 0.2

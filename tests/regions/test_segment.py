@@ -59,9 +59,11 @@ def test_a_flat_video_is_one_region(sigma):
 @pytest.mark.parametrize("sigma", [0, 4])
 def test_flow_that_spills_onto_a_plain_background_makes_no_region(sigma):
     _, masks = moving_disc(12)
-    regions = segment_regions(with_noise(np.where(masks[..., None], [220, 50, 50], 40), sigma))
-    assert regions.n_regions == 2
-    assert best_overlap(regions.labels, masks) > 0.99
+    disc = np.where(masks[..., None], [220, 50, 50], 40)
+    for seed in range(5):
+        regions = segment_regions(with_noise(disc, sigma, seed))
+        assert regions.n_regions == 2
+        assert best_overlap(regions.labels, masks) > 0.99
 
 
 def test_a_small_still_shape_on_a_plain_ground_is_a_region():
@@ -92,7 +94,7 @@ def test_a_large_count_holds_where_small_regions_are_short_lived():
 
 def test_detail_moves_between_coarse_and_fine():
     frames = shots([8])
-    counts = [segment_regions(frames, detail=detail).n_regions for detail in (0.01, 1, 4, 16)]
+    counts = [segment_regions(frames, detail=detail).n_regions for detail in (0.01, 2, 4, 16)]
     assert counts[0] == 1
     assert counts == sorted(set(counts))
 

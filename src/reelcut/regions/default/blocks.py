@@ -113,8 +113,10 @@ def _pieces(
         pace=settings.cell_pace,
     )
     groups = groups.take(still)
+    errors = np.concatenate([frame.motion.error for frame in frames])
+    nodes = describe([frame.cells for frame in frames], velocities, errors, groups)
     graph, pieces = merge(
-        Graph(describe([frame.cells for frame in frames], velocities, groups), coarse.edges),
+        Graph(nodes, coarse.edges),
         partial(region_costs, settings=settings),
         lambda g: min(g.n_nodes - settings.pieces, merges_until(g.nodes.areas, n_alive)),
         pace=settings.pace,

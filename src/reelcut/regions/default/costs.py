@@ -74,11 +74,13 @@ def _colour_terms(graph: Graph[Region], settings: Settings) -> Terms:
     nodes, edges = graph
     means = nodes.colours * np.reciprocal(nodes.sizes)[:, None]
     variances = np.maximum(nodes.squares / nodes.sizes - np.einsum("nk,nk->n", means, means), 0)
-    within = variances.take(edges.firsts) + variances.take(edges.seconds) + settings.colour_noise
-    ratios = edges.squared_distances(means) / (settings.crisp_ratio * within)
+    within = variances.take(edges.firsts) + variances.take(edges.seconds)
+    errors = edges.least(nodes.errors / nodes.sizes)
+    between, noise = edges.squared_distances(means), settings.colour_noise
     return {
         "colour": _histogram_distances(graph),
-        "crispness": np.log(np.maximum(ratios, 1)),
+        "crispness": np.log(np.maximum(between / (settings.crisp_ratio * (within + noise)), 1)),
+        "plainness": np.log(np.clip((between + within) / (errors**2 + 1e-6), 0.01, 1)),
     }
 
 

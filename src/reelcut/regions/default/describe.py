@@ -13,8 +13,10 @@ from reelcut_kernels.regions.default.histograms import add_to_bins
 BIN_CENTRES = ((6, 19, 31, 44, 56, 69, 81, 94), (-14, -2, 6, 20), (-14, -1, 9, 26))
 
 
-def describe(frames: Sequence[Cells], velocities: Singles, groups: Unsigned) -> Region:
-    """`velocities` and `groups` have a row for each cell, frame after frame."""
+def describe(
+    frames: Sequence[Cells], velocities: Singles, errors: Singles, groups: Unsigned
+) -> Region:
+    """The arrays have a row for each cell, frame after frame."""
     count, n_frames = int(groups.max()) + 1, len(frames)
     sizes = np.concatenate([cells.sizes for cells in frames])
     colours = np.concatenate([cells.colours for cells in frames])
@@ -25,6 +27,7 @@ def describe(frames: Sequence[Cells], velocities: Singles, groups: Unsigned) -> 
         sizes=sum_by(groups, sizes, count),
         colours=sum_by(groups, colours * sizes[:, None], count),
         squares=sum_by(groups, np.einsum("nk,nk->n", colours, colours) * sizes, count),
+        errors=sum_by(groups, errors * sizes, count),
         rims=sum_by(groups, np.concatenate([_rims(cells) for cells in frames]), count),
         histograms=_histograms(colours, sizes, groups, count),
         areas=sum_by(slices, sizes, count * n_frames).reshape(count, n_frames),

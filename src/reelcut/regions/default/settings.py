@@ -22,6 +22,9 @@ class Weights:
     crispness: float = 0.6
     """The log of how far the variance between the two exceeds `crisp_ratio` times that within
     them: a shape on a plain ground is an object even if it is small and still."""
+    plainness: float = 1.0
+    """The log of how far all their variance falls short of the squared mismatch that motion
+    leaves: on one plain, noisy surface, a difference in flow is guesswork."""
     enclosure: float = 0.55
     """How unlike they are in reaching the frame's edge, as background does and objects do not."""
 

@@ -54,6 +54,8 @@ class Region(NamedTuple):
     colours: Singles
     squares: Singles
     """Of the colours."""
+    errors: Singles
+    """The colour mismatch that motion leaves, which on a plain surface is the noise."""
     rims: Singles
     """The pixels on the frame's edge."""
     histograms: Singles
