@@ -113,7 +113,8 @@ def cost_terms(graph, edge, settings):
     """The terms of the merge cost for one edge, in double precision."""
     firsts, seconds, sums = graph.edges
     nodes, ends = graph.nodes, [firsts[edge], seconds[edge]]
-    sizes, colours, squares, rims, histograms, areas, moved = (f[ends].astype(float) for f in nodes)
+    fields = (field[ends].astype(float) for field in nodes)
+    sizes, colours, squares, errors, rims, histograms, areas, moved = fields
     links, affinity, shear, _ = (field[edge] for field in sums)
     ward, means = sizes.prod() / sizes.sum(), colours / sizes[:, None]
     velocities = moved / np.maximum(areas, 1)[:, None]
@@ -123,7 +124,8 @@ def cost_terms(graph, edge, settings):
         if n and m
     )
     slower = min((areas * (velocities**2).sum(axis=1)).sum(axis=1) / sizes)
-    within = np.sum(squares / sizes - (means**2).sum(axis=1)) + settings.colour_noise
+    within = np.sum(squares / sizes - (means**2).sum(axis=1))
+    between = np.sum((means[0] - means[1]) ** 2)
     surface = min(sums.links[(firsts == end) | (seconds == end)].sum() for end in ends)
     reach = np.minimum(rims / areas.shape[1] / np.sqrt(sizes / areas.shape[1]), 1)
     return {
@@ -136,7 +138,10 @@ def cost_terms(graph, edge, settings):
         "shear": np.log(shear / links + settings.shear_floor),
         "colour": np.linalg.norm(np.subtract(*np.sqrt(histograms / sizes[:, None]))),
         "crispness": np.log(
-            max(np.sum((means[0] - means[1]) ** 2) / within / settings.crisp_ratio, 1)
+            max(between / (within + settings.colour_noise) / settings.crisp_ratio, 1)
+        ),
+        "plainness": np.log(
+            np.clip((between + within) / (min(errors / sizes) ** 2 + 1e-6), 0.01, 1)
         ),
         "enclosure": abs(reach[0] - reach[1]),
     }

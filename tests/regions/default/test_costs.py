@@ -9,13 +9,14 @@ from reelcut.regions.default.frames import cell_frames
 from reelcut.regions.default.settings import DEFAULTS, Weights
 from reelcut.sources.opening import open_frames
 from tests.oracles import cells as oracle
-from tests.regions.scenes import moving_disc
+from tests.regions.scenes import moving_disc, with_noise
 
 
 @pytest.fixture(scope="module")
 def graph():
     frames = moving_disc(6, (48, 64), pan=1)[0]
     frames[:, :12, :24], frames[:, :12, 24:] = 0, 255  # Two plain surfaces.
+    frames[:, -14:] = with_noise(np.full_like(frames[:, -14:], 40), 4)  # And a noisy one.
     return next(blocks_of(cell_frames(open_frames(frames), None), None, DEFAULTS))[0].graph
 
 
