@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import numpy as np
 
@@ -129,16 +129,21 @@ def _npy(path: Path, size: Size) -> Iterator[AddLabels]:
 
 @contextmanager
 def _tiff(draft: Draft, stream: Stream) -> Iterator[AddLabels]:
+    import imagecodecs
     import tifffile
 
     def add(labels: Labels) -> None:
+        # On labels, zlib-ng is seven times as fast as the deflate that tifffile would call.
+        strip = imagecodecs.zlibng_encode(
+            cast("bytes", np.ascontiguousarray(labels, "<i4").data), 2
+        )
         writer.write(
-            labels.astype("<i4", copy=False),
+            iter([bytes(strip)]),
+            shape=labels.shape,
+            dtype="<i4",
             photometric="minisblack",
             compression="zlib",
-            compressionargs={"level": 1},
             rowsperstrip=len(labels),
-            maxworkers=1,
             metadata=None,
             description="reelcut labels",
         )
