@@ -43,11 +43,12 @@ _OPTIONS = [
         "--crop", type=_box, metavar="L,T,R,B", help="Read this part of the picture, in pixels."
     ),
     click.option("--partial", is_flag=True, help="Segment a source that ends early."),
+    click.option(
+        "--threads", type=click.IntRange(1), default=1, help="Cores for each input; same result."
+    ),
     click.option("--force", is_flag=True, help="Replace outputs that exist."),
     click.option("--out-dir", metavar="DIR", help="Write the outputs of every input here."),
-    click.option(
-        "-j", "--jobs", type=click.IntRange(1), default=1, help="Inputs at a time, one core each."
-    ),
+    click.option("-j", "--jobs", type=click.IntRange(1), default=1, help="Inputs at a time."),
     click.option("--scheduler", metavar="ADDRESS", help="Run the inputs on this Dask cluster."),
 ]
 

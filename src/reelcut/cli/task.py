@@ -45,6 +45,7 @@ class Job(ABC):
         """The options that shape an output of this kind."""
         options = asdict(self)
         options |= options.pop("reading")
+        options.pop("threads", None)
         return {name: value for name, value in options.items() if value is not None}
 
 

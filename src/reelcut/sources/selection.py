@@ -10,7 +10,7 @@ from typing import TypedDict
 import numpy as np
 
 from reelcut.arrays import Doubles
-from reelcut.errors import ReelcutError
+from reelcut.errors import ReelcutError, check_count
 from reelcut.limits import check_length
 from reelcut.media.clock import INSTANT
 
@@ -25,6 +25,7 @@ class ReadOptions(TypedDict, total=False):
     encoding: str | None
     crop: tuple[int, int, int, int] | None
     partial: bool
+    threads: int
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Selection:
     """Read only this part of the upright picture: left, top, right and bottom, in pixels."""
     partial: bool = False
     """Segment what is readable of a damaged source."""
+    threads: int = 1
+    """How many cores the work on this source may use. The result is the same with any number."""
 
     def __post_init__(self) -> None:
         for option in ("start", "end", "fps"):
@@ -55,6 +58,7 @@ class Selection:
             raise ReelcutError(f"fps must be between 1e-6 and 1e9, not {self.fps!r}")
         if self.end is not None and self.end <= (self.start or 0):
             raise ReelcutError(f"end ({self.end} s) must come after start ({self.start or 0} s)")
+        check_count("threads", self.threads)
         if self.crop is not None and not _is_box(self.crop):
             raise ReelcutError(
                 "crop must be left, top, right and bottom in whole pixels, with "
