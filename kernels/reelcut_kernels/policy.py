@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,8 +23,11 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
     """A cache whose faults cost only a compilation. A crash or a full disk leaves empty files."""
 
     def load_overload(self, signature: object, context: object) -> object:
+        # Numba's own would first import its whole compiler and SciPy, which is half of a short
+        # run. Machine code needs only the runtime, and compiling imports the rest for itself.
+        rtsys.initialize(context)
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except (EOFError, OSError, pickle.UnpicklingError):
             with contextlib.suppress(OSError):
                 self.flush()
@@ -53,6 +57,7 @@ def kernel(*, fastmath: bool = False, inline: bool = False) -> Callable[[Functio
             inline="always" if inline else "never",
             error_model="numpy",
             nogil=True,
+            no_cfunc_wrapper=True,
         )
         if not numba.config.DISABLE_JIT:
             with contextlib.suppress(RuntimeError):  # Nowhere to write: compile in each process.

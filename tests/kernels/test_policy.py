@@ -25,3 +25,11 @@ def test_an_emptied_cache_file_is_written_again(tmp_path, pattern):
     next(tmp_path.rglob(pattern)).write_bytes(b"")
     hits = [int(subprocess.check_output(command, cwd=tmp_path, env=env)) for _ in range(2)]
     assert hits == [0, 1]
+
+
+def test_a_cached_kernel_runs_without_the_compiler(tmp_path):
+    body = "import numpy as np\n@kernel()\ndef ones(): return np.ones(3)\nassert ones().sum() == 3"
+    (tmp_path / "ones.py").write_text(HEAD + body)
+    command = [sys.executable, "-c", "import ones, sys; print('numba.np.arraymath' in sys.modules)"]
+    imported = [subprocess.check_output(command, cwd=tmp_path, text=True) for _ in range(2)]
+    assert imported == ["True\n", "False\n"]
