@@ -87,6 +87,18 @@ SAME = {
     "notes of two lines": prefixed("note", '"left,\ntake {}"'.format),
     "inch marks": prefixed("part", '{}" long nail'.format),
     "a film like a total": prefixed("title", lambda index: f"Total Recall {index}"),
+    "fenced": "```\n" + HEADED + "```\n",
+    "units that are signs": "a,b,c\n%,\u2013,$\n" + ROWS,
+    "wavelengths as headings": ",400.5,401.0,401.5\n" + prefixed(None, str),
+    "even steps as headings": "Zeit,400,410,420\n" + prefixed(None, str),
+    "numbered pictures": prefixed("picture", lambda index: f"{index * 7 % 11:04}.jpg"),
+    "a clock with its unit": prefixed("Zeit", lambda index: f"{index / 10}s"),
+    "counted with a hash": prefixed("take", "#{}".format),
+    "a note with a number": prefixed("note", lambda index: "2 cars" * (index == 5)),
+    "drop-frame timecode": "a,b,c,at\n" + ROWS.replace("\n", ",00:00:01;12\n"),
+    "tabs beside spaces": prefixed("at", "{} ms".format).replace(",", "\t"),
+    "indented by a tab": "\t" + HEADED.replace(",", " ").replace("\n", "\n\t"),
+    "joined with marks": "\ufeffa,b,c\n" + ROWS.replace("\n", "\n\ufeffa,b,c\n", 1),
     **{heading: prefixed(heading, str) for heading in ("Time (s)", "frame_no", "INDEX", "t", "#")},
 }
 
@@ -187,6 +199,7 @@ def test_a_row_of_units_gives_the_unit_of_time(tmp_path):
 def test_lines_that_are_not_frames_are_reported(tmp_path):
     assert load(tmp_path, SAME["totals"]).timeline.skipped_lines == (82,)
     assert load(tmp_path, SAME["footer"]).timeline.skipped_lines == (82,)
+    assert load(tmp_path, SAME["pandas without index"]).timeline.skipped_lines == (1,)
     assert load(tmp_path, SAME["blank lines"]).timeline.skipped_lines == ()
 
 
@@ -197,6 +210,7 @@ def test_lines_that_are_not_frames_are_reported(tmp_path):
         (HEADED + "1,2", 81, 1),
         ("1,,3\n" + ROWS, 81, 1),
         ("n/a,#DIV/0!,3\n" + ROWS, 81, 2),
+        ("\u2014,N.A.,3\n-nan(ind),nil,3\n" + ROWS, 82, 4),
         ("a,b,c\nNaN,NaN,NaN\n" + ROWS, 81, 3),
         ("a,b,c\n" + "err,err,err\n" * 3 + ROWS, 83, 9),
         ("a,b,c\n" + "-,-,-\n" * 2 + ROWS, 82, 6),
@@ -251,6 +265,8 @@ def test_other_formats(tmp_path):
 
 
 def test_encodings(tmp_path):
+    text = "time (s)\tx\tok\n" + "".join(f"{n / 10}\t\u2212{n % 7}.49\tTrue\n" for n in range(60))
+    assert load(tmp_path, text).values[0, 0] == -0.49
     assert load(tmp_path, ("Höhe,µm,°C\n" + ROWS).encode("cp1252")).timeline.columns[0] == "Höhe"
     text = ("高さ,b,c\n" + ROWS).encode("shift_jis")
     assert load(tmp_path, text, encoding="shift_jis").timeline.columns[0] == "高さ"

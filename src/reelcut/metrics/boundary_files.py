@@ -95,8 +95,8 @@ def _from_json(text: str, path: Path) -> Cuts:
 def _from_table(lines: list[str], heading: str, path: Path) -> Cuts:
     """`lines` are blank down to the line of headings."""
     separator = next((mark for mark in "\t;, " if mark in heading), ",")
-    header, *rows = split_rows(path, lines, separator, heading.count(separator) + 1)
-    names = [name.lower() for name in header.cells]
+    (_, header), *rows = split_rows(path, lines, separator)
+    names = [name.lower() for name in header]
     if "start" not in names:
         raise ReelcutError(f'{path} needs a column headed just "start", of frame numbers')
 

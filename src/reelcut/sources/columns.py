@@ -24,7 +24,7 @@ _SECONDS_IN = {
     r"(.+ )?(us|μs|micros|microseconds)": 1e-6,
     r"(.+ )?(ns|nanos|nanoseconds)": 1e-9,
 }
-_WITH_UNIT = re.compile(r"\W+[\d.,]+\W?|\W?[\d.,]+ ?[^\d.]{1,4}")  # Such as "2 kg" or "<0.1".
+_WITH_UNIT = re.compile(r"\W+[\d.,]+\W?|\W?[\d.,]*\d ?[^\d.]{1,4}")  # Such as "2 kg" or "<0.1".
 _MIN_EVEN_TICKS = 5  # And twice as many uneven ones, which 1 column of noise in 20 million has.
 
 
@@ -97,9 +97,13 @@ def _labels_rows(column: Column) -> bool:
         return True
     if values.dtype != object:
         return _words(column.heading) in _LABEL_UNLESS_IT_FALLS and all(values[1:] >= values[:-1])
-    # Many numbers among the words make a spoilt feature, to be refused and not passed over.
-    words = [isinstance(cell, str) and not _WITH_UNIT.fullmatch(cell) for cell in values[:10_000]]
-    return bool((1 - np.mean(words)) * len(values) < min(len(column.values) / 4, 3 * sum(words)))
+    # Many numbers among the words make a spoilt feature, to be refused and not passed over,
+    # unless they count the rows, as `0.1s` and `#2` do.
+    texts = [cell for cell in values[:1000] if isinstance(cell, str)]
+    amounts = [float(re.sub(r"\D", "", cell) or 0) for cell in texts if _WITH_UNIT.fullmatch(cell)]
+    share = 1 - (len(texts) - len(amounts)) / len(values[:1000])
+    few = share * len(values) < min(len(column.values) / 4, 3 * len(texts))
+    return few or (2 * len(amounts) > len(values[:1000]) and _is_clock(np.array(amounts)))
 
 
 def _is_clock(values: NDArray[Any]) -> bool:

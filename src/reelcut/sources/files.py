@@ -16,7 +16,8 @@ from reelcut.limits import MAX_FRAMES, check_bytes, check_size
 if TYPE_CHECKING:
     import duckdb
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # With more to choose from, short headings mislead.
+# The first that fits is taken: a table has too few words for the likeliest to be right.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -31,10 +32,10 @@ def read_text(path: Path, encoding: str | None = None) -> str:
                 data += block
                 check_bytes(len(data), str(path))
         if encoding is None:
-            match = from_bytes(
-                data, threshold=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-            ).best()
-            encoding = match.encoding if match else "utf_8"
+            matches = from_bytes(
+                data, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+            )
+            encoding = min((m.encoding for m in matches), key=_ENCODINGS.index, default="utf_8")
         text = data.decode(encoding)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ReelcutError(f"{path} is damaged or ends early ({error})") from None
@@ -43,7 +44,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise ReelcutError(f"{path} is damaged or not text: line {line} holds a zero byte")
-    return text.removeprefix("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\ufeff", "").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def connect() -> "duckdb.DuckDBPyConnection":

@@ -3,7 +3,7 @@
 import glob
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice, zip_longest
+from itertools import chain, islice, repeat, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.errors import ReelcutError
-from reelcut.sources.cells import AMBIGUOUS, is_number, read_cell
+from reelcut.sources.cells import AMBIGUOUS, is_number, n_values, n_words, read_cells
 from reelcut.sources.columns import Column, assign_roles, seconds
 from reelcut.sources.features import FeatureSource, feature_source
 from reelcut.sources.files import connect
@@ -27,15 +27,21 @@ def read_text_table(path: Path, selection: Selection) -> FeatureSource:
     table = TextTable(path, selection.encoding)
     selection.check_whole(len(table.lines) - table.lines.count(""), str(path))
     if not any(table.lines):
-        raise ReelcutError(f"{path} is empty: it has no rows of values")
+        raise ReelcutError(f"{path} is empty: it has no columns of numbers")
     row_numbers, *arrays = _arrays(table)
-    # R gives its row names no cell in the header, and pandas an empty one.
-    shift = [""] * (len(table.headings) == table.width - 1 and all(r[-1] for r in table.sample))
-    header = (shift + row + [""] * table.width for row in (table.headings, *table.header))
-    columns = [Column(name, a, cells) for a, name, *cells in zip(arrays, *header, strict=False)]
-    columns[0] = columns[0]._replace(is_index=bool(table.header) and not columns[0].heading)
     table.lines.clear()
-    return _source(columns, selection, path, row_numbers, sorted(table.skipped))
+    # R gives its row names no cell in the header, and pandas an empty one.
+    shift = [""] * all(row[-1] for row in table.sample)
+    header = {n: row if row[len(arrays) - 1 :] else shift + row for n, row in table.header.items()}
+    # Of names, units and DeepLabCut's three rows, take those that tell the columns apart.
+    named = [n for n, row in header.items() if len(set(row)) == len(row) > 1][:1]
+    named = named or [n for n, row in header.items() if len(set(row[1:])) > 1] or [*header][-1:]
+    names = (" ".join(cells).strip() for cells in zip(*map(header.get, named), strict=True))
+    above = chain(zip(names, *header.values(), strict=True), repeat([""]))
+    columns = [Column(name, a, cells) for a, (name, *cells) in zip(arrays, above, strict=False)]
+    columns[0] = columns[0]._replace(is_index=bool(header) and not columns[0].heading)
+    skipped = table.skipped.difference(n for n in named if n_words(header[n]))
+    return _source(columns, selection, path, row_numbers, sorted(skipped))
 
 
 def read_parquet(path: Path, selection: Selection) -> FeatureSource:
@@ -61,17 +67,18 @@ def read_data_frame(table: Any, selection: Selection) -> FeatureSource:
 
 def _arrays(table: TextTable) -> list[NDArray[Any]]:
     """The frames' line numbers, and then each column."""
-    thousands, frames, blocks = _thousands_mark(table), table.frames(), []
-    commas = thousands == "." and table.separator != ","
-    text = (line.replace(".", "?").replace(",", ".") if commas else line for line in table.lines)
-    with suppress(ValueError):  # NumPy reads a table of plain numbers five times as fast.
-        separator = table.separator.strip(" ") or None
-        plain = np.loadtxt(text, delimiter=separator, comments=None, ndmin=2)
-        if plain.shape[1] == table.width:
-            return [1 + np.flatnonzero(list(map(bool, table.lines))), *plain.T]
+    mark, frames, blocks = _thousands_mark(table), table.frames(), []
+    kinds = np.dtype([("", "d" if is_number(c) else "O") for c in max(table.sample, key=n_values)])
+    text = (t.replace(".", "?").replace(",", ".") if mark == "." else t for t in table.lines)
+    with suppress(ValueError):  # Where each line is a plain row, NumPy is three times as fast.
+        plain = np.loadtxt(text, kinds, None, table.separator.strip(" ") or None, quotechar='"')
+        lines = 1 + np.flatnonzero(list(map(bool, table.lines)))
+        if plain.shape == lines.shape and not (mark == "." and kinds.hasobject):
+            columns = (plain[name] for name in kinds.names or ())
+            return [lines, *(read_cells(a, mark) if a.dtype == object else a for a in columns)]
     while block := list(islice(frames, min(64 + 2**19 // table.width, 512))):
-        lines, rows = zip(*block, strict=True)
-        blocks.append([np.array(lines), *(_values(c, thousands) for c in zip(*rows, strict=True))])
+        numbers, rows = zip(*block, strict=True)
+        blocks.append([numbers, *(read_cells(cells, mark) for cells in zip(*rows, strict=True))])
     return list(map(np.concatenate, zip(*blocks, strict=True)))
 
 
@@ -80,7 +87,8 @@ def _thousands_mark(table: TextTable) -> str:
     columns = [list(filter(is_number, cells)) for cells in zip_longest(*table.sample, fillvalue="")]
     plain = [cell for column in columns for cell in column if not AMBIGUOUS.fullmatch(cell)]
     marks = {max(",.", key=c.rfind) for c in plain if 1 in (c.count(","), c.count("."))}
-    if not marks and table.separator == "," and (len(table.headings), table.width) == (1, 2):
+    widths = [*map(len, table.header.values()), table.width]
+    if not marks and table.separator == "," and widths == [1, 2]:
         raise ReelcutError(
             f"{table.path} has one heading over rows like {','.join(table.sample[-1])!r}, which "
             "could be one number or two; use decimal points, or give each column a heading"
@@ -95,20 +103,11 @@ def _thousands_mark(table: TextTable) -> str:
     return "." if marks == {","} else "," if marks == {"."} or table.separator == "," else ""
 
 
-def _values(cells: Sequence[str], thousands: str = ",") -> NDArray[Any]:
-    """Floats, or objects if there is text among them."""
-    if thousands != ".":
-        with suppress(ValueError):
-            return np.array([float(cell or "nan") for cell in cells])
-    values = [read_cell(cell, thousands) for cell in cells]
-    return np.array(values, object if str in set(map(type, values)) else float)
-
-
 def _column(name: object, series: Any) -> Column:
     header = list(map(str, name if isinstance(name, tuple) else [name]))
     values = np.asarray(series, "datetime64[us]" if getattr(series.dtype, "tz", None) else None)
     if np.ma.is_masked(series) or values.dtype.kind not in "buifmM":
-        values = _values(list(map(str, series)))  # A masked value prints as dashes.
+        values = read_cells(list(map(str, series)))  # A masked value prints as dashes.
     return Column(" ".join(header[-2:]), values, header)
 
 

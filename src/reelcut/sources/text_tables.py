@@ -1,33 +1,26 @@
-"""A text table's header and rows, each row with its line number.
-
-DuckDB detects the separator. It does not split the rows, because it numbers no lines, and takes
-all that comes before a row with a cell too many for a title.
-"""
+"""The lines of a text table: its frames, its header, and those that are reported as skipped."""
 
 import csv
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 from statistics import median_high, median_low, mode
-from typing import NamedTuple
+
+import numpy as np
 
 from reelcut.errors import ReelcutError
-from reelcut.sources.cells import is_number, n_values, n_words
+from reelcut.sources.cells import is_number, is_remark, n_values, n_words, read_cells
 from reelcut.sources.columns import is_label
 from reelcut.sources.files import connect, read_text
 
-_TOTALS = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+_FOOTER = re.compile(r"|((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+Row = tuple[int, list[str]]  # A line's number, and its cells.
 
 
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-
-def split_rows(path: Path, lines: Iterable[str], separator: str, width: int) -> Iterator[Row]:
-    """The stripped cells of all lines but blank ones. `width` is the usual number of cells."""
+def split_rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row]:
+    """The stripped cells of all lines but blank ones. DuckDB would not say which line is which."""
     tidy = (" ".join(text.split()) if separator == " " else text.strip(" ") for text in lines)
     reader = csv.reader((text + "\n" for text in tidy), delimiter=separator, skipinitialspace=True)
     line = 1
@@ -35,114 +28,117 @@ def split_rows(path: Path, lines: Iterable[str], separator: str, width: int) -> 
         for cells in reader:
             for cell in cells if reader.line_num > line else ():
                 pieces = cell.replace("\n", separator).split(separator)  # Rows, or a long note?
-                if len(pieces) > width and any(map(is_number, pieces)):
+                if "\n" in cell and len(pieces) > len(cells) and n_values(pieces):
                     raise csv.Error("a quote that opens there swallows the rows below")
             if cells:
-                yield Row(line, list(map(str.strip, cells)))
+                yield line, list(map(str.strip, cells))
             line = reader.line_num + 1
     except csv.Error as error:
         raise ReelcutError(f"{path}, line {line}: {error}; check its quotes") from None
 
 
 class TextTable:
-    """A table whose titles, header, comments and totals have been read, and blanked in `lines`."""
+    """A table whose comments, footer, titles and header have been read, and blanked in `lines`."""
 
     def __init__(self, path: Path, encoding: str | None) -> None:
-        self.path = path
+        self.path, self.skipped = path, set[int]()
         self.lines = lines = read_text(path, encoding).rstrip(" ,;|\t\n").split("\n")
-        count = min(5 + 50_000 // (len(lines[-1]) + 1), 200)  # Fewer lines if they are long.
-        some = lines[len(lines) // 2 :: len(lines) // (2 * count) + 1]
-        some = [line for line in some if re.match(r"(?![#%] ).*\w", line)] or ["0"]
-        self.separator = _separator(some)
-        self.sample = list(map(self._cells, some))
-        self.width = width = mode(map(len, self.sample))
-        comments = {n for n, line in enumerate(lines, 1) if line.startswith(("# ", "% "))}
-        for number in comments:
-            lines[number - 1] = lines[number - 1][2:]  # `numpy.savetxt` comments its header out.
-        above = self._rows_above(comments)
-        full = [(n, row) for n, row in above if 2 * sum(map(bool, row)) >= width <= len(row) + 1]
-        header = {n: row for n, row in full if len(row) == len(full[-1][1]) and row[0][-1:] != ":"}
-        # Of names, units and DeepLabCut's three rows, take those that tell the columns apart.
-        named = [n for n, row in header.items() if len(set(row)) == len(row) > 1][:1]
-        named = named or [n for n, row in header.items() if len(set(row[1:])) > 1] or [*header][-1:]
-        self.header = list(header.values())
-        self.headings = [" ".join(at).strip() for at in zip(*map(header.get, named), strict=True)]
-        self.width = max(width, len(self.headings))
-        end = max((n + "".join(row).count("\n") for n, row in above), default=0)
-        footer = takewhile(lambda n: self._is_footer(lines[n - 1]), range(len(lines), end, -1))
-        others = {*range(1, end + 1), *comments, *footer}
-        self.skipped = {n for n in others if lines[n - 1].strip(" ,;\t")}
-        self.skipped -= set(header if named[1:] else named)
-        for number in others:
-            lines[number - 1] = ""
+        comments = {n: line[2:] for n, line in enumerate(lines, 1) if line.startswith(("# ", "% "))}
+        self._skip(comments)
+        self.separator, self.sample = separator, sample = _sniff(lines)
+        self.width = width = mode(map(len, sample))
+        self._n_words = median_low(map(n_words, sample))
+        self._n_values = median_high(map(n_values, sample))
+        self._skip(takewhile(self._is_footer, range(len(lines), 0, -1)))
+        top = takewhile(self._is_unlike_frames, split_rows(path, lines, separator))
+        above = list(filter(self._is_heading, top))
+        self._skip(range(1, max((n + 1 + "".join(c).count("\n") for n, c in above), default=0)))
+        # The header has a cell for most columns. NumPy writes it as the last comment on top.
+        full = [(n, c) for n, c in above if 2 * sum(map(bool, c)) >= width <= len(c) + 1]
+        full = [(n, c) for n, c in full if len(c) == len(full[-1][1]) and c[0][-1:] != ":"]
+        noted = [(n, _cells(comments[n], separator)) for n in comments if n <= len(comments)]
+        self.header = dict(full or [(n, cells) for n, cells in noted[-1:] if len(cells) == width])
 
     def frames(self) -> Iterator[Row]:
         """The rows that are frames, each with a cell for each column."""
-        width = self.width
-        for row in split_rows(self.path, self.lines, self.separator, width):
-            if self._is_remark(cells := row.cells):
-                self.skipped.add(row.line)
+        header = list(self.header.values())
+        width = max([self.width, *map(len, header)])
+        for line, cells in split_rows(self.path, self.lines, self.separator):
+            if (len(cells) != width or cells in header or cells[0][:1] == "#") and is_remark(cells):
+                self.skipped.add(line)
             elif len(cells) > width and any(map(is_number, cells[width:])):
-                raise ReelcutError(f"{self.path}: line {row.line} has more than {width} cells")
+                raise ReelcutError(f"{self.path}: line {line} has more than {width} cells")
             else:
-                cells[width:] = [""] * (width - len(cells))
-                yield row
+                yield line, cells[:width] + [""] * (width - len(cells))
 
-    def _cells(self, line: str) -> list[str]:
-        return next(split_rows(self.path, [line], self.separator, 0), Row(0, [])).cells
+    def _skip(self, lines: Iterable[int]) -> None:
+        for line in lines:
+            self.skipped |= {line} if self.lines[line - 1].strip(" ,;\t") else set()
+            self.lines[line - 1] = ""
 
-    def _is_remark(self, cells: list[str]) -> bool:
-        """Whether a row is a remark, or the header again where files were joined."""
-        unlike = len(cells) != self.width or cells in self.header or cells[0].startswith("#")
-        return unlike and n_words(cells) > 0 == n_values(cells)
+    def _is_footer(self, line: int) -> bool:
+        cells = _cells(self.lines[line - 1], self.separator)
+        first = next(filter(None, cells), "")
+        return bool(_FOOTER.fullmatch(first)) or (len(cells) < self.width and is_remark(cells))
 
-    def _is_footer(self, line: str) -> bool:
-        first = next(filter(None, cells := self._cells(line)), "")
-        return not first or bool(_TOTALS.fullmatch(first)) or self._is_remark(cells)
+    def _is_unlike_frames(self, row: Row) -> bool:
+        few = n_values(row[1]) < min(self._n_values, self._n_values // 2 + 1)
+        return few or n_words(row[1]) > self._n_words or self._is_heading(row)
 
-    def _rows_above(self, comments: set[int]) -> list[Row]:
-        """Titles and header: rows with more words than the sample's, before any row like those."""
-        values = median_high(map(n_values, self.sample))
-        words = median_low(map(n_words, self.sample))
-        above: list[Row] = []
-        for row in split_rows(self.path, self.lines, self.separator, self.width):
-            line, cells = row
-            if line not in comments and len(above) > 1 and above[-1] == (line - 1, cells):
-                return above[:-1]  # Units do not repeat, but a logger's mark for no reading does.
-            wordy = n_words(cells) > max(words - (not cells[0]), 0)  # pandas' first is empty.
-            heads = wordy and (is_label(cells[0]) or not n_values(cells))
-            heads &= not (above and self.width == 1 and re.search(r"\d\W\d", cells[0]))  # No unit.
-            heads |= line == 1 and self._reads_as_values(cells)
-            # Dashes under headings are units, and bare separators under a title are a blank line.
-            last = above[-1].cells if above and above[-1].line == line - 1 else []
-            rule = set("".join(cells)) == ({"-"} if any(last[1:]) or len(last) < 2 else set())
-            if heads or (last and rule) or line in comments:
-                above.append(row)
-            elif not wordy and n_values(cells) >= values:
-                break
-        return above
+    def _is_heading(self, row: Row) -> bool:
+        """Whether a row on top is a title, names or units."""
+        line, cells = row
+        wordy = n_words(cells) > max(self._n_words - (not cells[0]), 0)  # pandas' first is empty.
+        names = wordy and (is_label(cells[0]) or not n_values(cells))
+        if line == 1:
+            return names or self._is_numbered(cells) or cells in (["error"], ["Error"])
+        if not any(cells):  # A spreadsheet's blank row under a title.
+            last = _cells(self.lines[line - 2], self.separator)
+            return is_remark(last) and set(last[1:]) == {""}
+        # Units may be `-` or `%`. They do not repeat, as a logger's mark for no reading does.
+        once = self.lines[line - 2 : line + 1].count(self.lines[line - 1]) == 1
+        amount = self.width == 1 and re.search(r"\d\.\d", cells[0])
+        return once and not amount and (names or not re.search(r"\w", "".join(cells)))
 
-    def _reads_as_values(self, cells: list[str]) -> bool:
-        """Whether a first line is pandas' headings `0,1,2`, years, or the lone heading `error`."""
-        counted = cells if is_number(cells[0]) else cells[1:]
-        first = int(cells[1]) if cells[3:] and n_words(cells[:1]) and cells[1].isdecimal() else 0
-        counts = counted == list(map(str, range(first, first + (len(counted) or 1))))
-        unlike = len(cells) > 3 or not all(c.isdecimal() for row in self.sample for c in row[1:])
-        return (counts and unlike) or cells in (["error"], ["Error"])
+    def _is_numbered(self, cells: list[str]) -> bool:
+        """Whether headings are pandas' `0,1,2`, or years or wavelengths."""
+        if len(cells) > 3:
+            return _rises(cells) and not any(map(_rises, self.sample))
+        whole = all(cell.isdecimal() for row in self.sample for cell in row[1:])
+        return ",".join(cells) in (",0", ",0,1", *(() if whole else ("0,1", "0,1,2")))
 
 
-def _separator(lines: list[str]) -> str:
-    lines = [re.sub('"[^"]*"?', "x", line) for line in lines]
-    marks = ("\t", ";", r"\|", r"^ *-?\d+,\d+ +-?\d")
-    if any(2 * sum(bool(re.search(mark, line)) for line in lines) > len(lines) for mark in marks):
-        # Beside these a comma is a decimal mark, which DuckDB would take for the separator.
-        lines = [line.replace(",", ".") for line in lines]
+def _rises(cells: list[str]) -> bool:
+    """Whether numbers, after any label, rise too evenly or too long for chance."""
+    numbers = read_cells(cells[not n_values(cells[:1]) :])
+    steps = np.diff(numbers) if numbers.dtype != object else np.zeros(1)
+    return all(steps > 0) and (len(steps) > 7 or np.allclose(steps, steps[:1]))
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(split_rows(Path(), [line], separator), (0, [""]))[1]
+
+
+def _sniff(lines: list[str]) -> tuple[str, list[list[str]]]:
+    """The separator, and a sample of rows from the second half that shows what a frame is."""
+    count = min(3 + 20_000 // (len(lines[-1]) + 1), 200)  # Fewer lines if they are long.
+    some = lines[len(lines) // 2 :: len(lines) // (2 * count) + 1]
+    some = [line for line in some if re.search(r"\w", line)] or ["0"]
+    starts = [line[:1000] for line in some[:50]]
     with tempfile.TemporaryDirectory() as folder, connect() as database:
-        Path(folder, "sample").write_text("\n".join(lines), encoding="utf-8")
-        ((separator, width),) = database.execute(
-            "SELECT Delimiter, len(Columns) FROM sniff_csv(?, quote='', escape='', comment='',"
+        Path(folder, "sample").write_text(re.sub('"[^"\n]*"?', "x", "\n".join(starts)), "utf-8")
+        ((guess,),) = database.execute(
+            "SELECT Delimiter FROM sniff_csv(?, quote='', escape='', comment='',"
             " auto_type_candidates=['VARCHAR'], ignore_errors=true, null_padding=true)",
             [str(Path(folder, "sample"))],
         ).fetchall()
-    spaced = sum(any(map(is_number, line.split()[1:9])) for line in lines)  # DuckDB never tries it.
-    return " " if width == 1 and 2 * spaced > len(lines) else str(separator)
+
+    def digits_in_numbers(mark: str) -> int:
+        cells = chain.from_iterable(_cells(line, mark) for line in starts)
+        return sum(map(str.isdecimal, "".join(filter(is_number, cells))))
+
+    # DuckDB splits `1,5;2,5` at its commas, and never tries spaces.
+    spaced = any(re.match(r"[^,;|\t]*$|[-\d ]+,\d+ +-?\d", line.strip()) for line in starts)
+    marks = [mark for mark in (guess, *"\t;|", *" " * spaced) if mark in "".join(starts)]
+    separator = max([*marks, guess], key=digits_in_numbers)
+    return separator, [_cells(line, separator) for line in some]

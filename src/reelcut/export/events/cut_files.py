@@ -54,9 +54,8 @@ def _from_json(path: Path) -> list[Row]:
 
 def _from_table(lines: list[str], separator: str, path: Path) -> list[Row]:
     """`lines` are blank down to the headings."""
-    width = next(filter(None, lines)).count(separator) + 1
-    header, *body = split_rows(path, lines, separator, width)
-    written = list(map(_heading, header.cells))
+    (_, header), *body = split_rows(path, lines, separator)
+    written = list(map(_heading, header))
     known = _HEADINGS | ({"start_frame": "scene_frame"} if "scene_number" in written else {})
     headings = [known[name] if known.get(name, name) not in written else name for name in written]
     rows = []
