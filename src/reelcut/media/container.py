@@ -17,6 +17,7 @@ Packet: TypeAlias = "av.Packet[Any]"
 
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg renders text files as video.
 _MAX_FAILURES = 1000  # Reads in a row. Each passes over a packet, unless the demuxer is stuck.
+_BATCH_BYTES = 1 << 16  # Read at a time, since to start listening costs more than a small packet.
 _LOG_SETTINGS = threading.RLock()
 # PyAV 18 fails on a tag that is not UTF-8 unless it is told otherwise. 19 has no such option.
 _LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__[:3] == "18." else {}
@@ -60,21 +61,27 @@ def demux(container: InputContainer) -> Iterator["Packet | str"]:
     """The packets of all streams, and the demuxer's words wherever it fails or logs an error."""
     packets, failures = container.demux(), 0
     while failures < _MAX_FAILURES:
-        try:
-            with _logged_errors() as errors:
-                packet = next(packets, None)
-        except av.FFmpegError as error:
-            packets, failures = container.demux(), failures + 1
-            yield str(error)
-            continue
-        except IndexError:  # PyAV trips at the very end if a stream appeared in mid-file.
-            return
-        yield from _complaints(errors, container)
-        if packet is None:
-            return
-        if packet.size:
-            failures = 0
-            yield packet
+        batch: list[Packet | str] = []
+        size = 0
+        with _logged_errors() as errors:
+            try:
+                for packet in packets:
+                    if errors:
+                        batch += _complaints(errors, container)
+                        errors.clear()
+                    if packet.size:
+                        batch.append(packet)
+                        size, failures = size + packet.size, 0
+                        if size > _BATCH_BYTES:
+                            break
+                else:
+                    failures = _MAX_FAILURES
+            except av.FFmpegError as error:
+                packets, failures = container.demux(), failures + 1
+                errors[:] = [(av.logging.ERROR, container.format.name, str(error))]
+            except IndexError:  # PyAV trips at the very end if a stream appeared in mid-file.
+                failures = _MAX_FAILURES
+        yield from batch + _complaints(errors, container)
 
 
 def _open(path: Path, **options: str) -> InputContainer:
