@@ -25,6 +25,7 @@ _FALLBACK_RATE = 48_000
 _BITS_PER_SAMPLE = 2  # 96 kbit/s a channel at 48 kHz, where FFmpeg's AAC is hard to tell apart.
 # Stamps wobble by rounding. A larger gap or overlap is real, and is followed to stay in sync.
 _WOBBLE_SECONDS = 0.02
+_LONG_AGO = -(2**62)
 
 
 def audio_tracks(container: InputContainer) -> tuple[list[AudioStream], list[str]]:
@@ -65,7 +66,8 @@ class AudioEncoder:
         self._layout, self._language = codec.layout, stream.language
         self.has_errors = False
         self._blocks = self._decode(audio_packets(video, stream.index, joins), start)
-        self._block = next(self._blocks, None)
+        self._silence = np.zeros((codec.channels, self._rate), np.float32)
+        self._block = _LONG_AGO, self._silence
         self._start = self._position = 0
 
     def begin(self, clip: OutputContainer, time: float) -> None:
@@ -87,14 +89,19 @@ class AudioEncoder:
 
     def write_until(self, time: float) -> None:
         """Bring the clip's audio up to `time`."""
-        while (count := min(round(time * self._rate) - self._position, self._rate)) > 0:
-            samples = self._read(count)
+        while (count := round(time * self._rate) - self._position) > 0:
+            offset, block = self._position - self._block[0], self._block[1]
+            if offset >= block.shape[1]:
+                self._block = next(self._blocks, (self._position, self._silence))
+                continue
+            due = self._silence[:, :-offset] if offset < 0 else block[:, offset:]
+            samples = due[:, :count].copy()
             for stream, part in self._tracks:
                 frame = AudioFrame.from_ndarray(samples[part], "fltp", stream.codec_context.layout)
                 frame.sample_rate, frame.time_base = self._rate, Fraction(1, self._rate)
                 frame.pts = self._position - self._start
                 self._clip.mux(stream.encode(frame))
-            self._position += count
+            self._position += samples.shape[1]
 
     def finish(self) -> None:
         """Write what the encoders still hold."""
@@ -105,24 +112,11 @@ class AudioEncoder:
         """Let go of the source."""
         self._blocks.close()
 
-    def _read(self, count: int) -> Singles:
-        samples = np.zeros((self._layout.nb_channels, count), np.float32)
-        while self._block is not None:
-            position, block = self._block
-            offset = position - self._position
-            first, last = max(offset, 0), min(offset + block.shape[1], count)
-            if first < last:
-                samples[:, first:last] = block[:, first - offset : last - offset]
-            if offset + block.shape[1] > count:
-                break
-            self._block = next(self._blocks, None)
-        return samples
-
     def _decode(
         self, packets: Iterator[tuple[float, Packet]], start: float
     ) -> Generator[tuple[int, Singles], None, None]:
         """Positions and blocks of shape (channels, samples), from a second before `start`."""
-        position, form = -(2**62), None
+        position, form = _LONG_AGO, None
         for time, packet in packets:
             if time < start - 1:
                 continue

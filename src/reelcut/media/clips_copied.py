@@ -13,8 +13,15 @@ from av.stream import Stream
 from reelcut.media.audio import audio_packets, audio_tracks
 from reelcut.media.clock import INSTANT, Joins
 from reelcut.media.container import Packet
-from reelcut.media.copy_plan import Clip, NotCopyableError, check_clips, packet_table, plan_clips
-from reelcut.media.demuxing import open_video
+from reelcut.media.copy_plan import (
+    Clip,
+    NotCopyableError,
+    Table,
+    check_clips,
+    packet_table,
+    plan_clips,
+)
+from reelcut.media.demuxing import Demuxer, open_video
 from reelcut.media.encoding import creating
 from reelcut.media.excerpts import Excerpts
 from reelcut.media.video import Video
@@ -22,7 +29,7 @@ from reelcut.progress import track
 
 # A demuxer that serves several formats: the muxer for each extension, the usual one first.
 _FAMILIES = {
-    "mov": {".mp4": "mp4", ".mov": "mov"},
+    "mov": {".mp4": "mp4", ".mov": "mov", ".3gp": "3gp"},
     "matroska": {".mkv": "matroska", ".webm": "webm"},
     "mpeg": {".mpg": "mpeg", ".mpeg": "mpeg", ".vob": "vob"},
 }
@@ -48,43 +55,42 @@ def copy_clips(excerpts: Excerpts) -> list[str]:
     """Write each excerpt to its stem, in the source's format. Returns a note for each moved cut."""
     video = Video(excerpts.path, excerpts.rate)
     with open_video(video.path) as demuxer:
-        suffix, form = video.path.suffix.lower(), demuxer.form
-        if family := _FAMILIES.get(form):
-            suffix, form = (
-                (suffix, family[suffix]) if suffix in family else next(iter(family.items()))
-            )
-        # Only Blu-ray's kind of transport stream, as in camcorders, can name its PCM.
-        blu_ray = suffix in (".mts", ".m2ts") or "pcm_bluray" in video.audio_codecs
-        options = {"mpegts_m2ts_mode": "1"} if blu_ray and form == "mpegts" else {}
-        if form.startswith("webp"):
-            raise NotCopyableError(video.path, "it is an animated picture")
         coded_aspect = demuxer.stream.codec_context.sample_aspect_ratio or 1
         if video.pixel_aspect != coded_aspect and demuxer.form != "mov":
             raise NotCopyableError(video.path, "its pixel shape would be lost")
-        table, (audio, notes) = (
-            packet_table(demuxer, video, excerpts.times[:-1]),
-            audio_tracks(demuxer.container),
-        )
-
-        def attempt(earlier: int) -> list[str]:
-            clips = list(plan_clips(excerpts, table, suffix, earlier))
-            tracks = (_audio_packets(video, stream.index, demuxer.joins) for stream in audio)
-            merged = heapq.merge(_video_packets(video), *tracks, key=lambda item: item.due)
-            try:
-                for clip, items in _dealt(iter(track(merged, "splitting", unit="packets")), clips):
-                    with creating(clip.path, form, excerpts.comment, **options) as output:
-                        streams = _add_streams(output, video, [demuxer.stream, *audio])
-                        zero = clip.span[0] + (video.origin or 0)
-                        for item in items:
-                            _mux(output, item.packet, streams[item.stream], zero)
-            except ValueError as error:
-                raise NotCopyableError(video.path, error) from error
-            return check_clips(video, table, clips) + notes
-
+        if demuxer.form.startswith("webp"):
+            raise NotCopyableError(video.path, "it is an animated picture")
+        table = packet_table(demuxer, video, excerpts.times[:-1])
         for earlier in range(_MOST_EARLIER):
             with suppress(NotCopyableError):
-                return attempt(earlier)
-        return attempt(_MOST_EARLIER)
+                return _copy(excerpts, video, demuxer, table, earlier)
+        return _copy(excerpts, video, demuxer, table, _MOST_EARLIER)
+
+
+def _copy(excerpts: Excerpts, video: Video, read: Demuxer, table: Table, earlier: int) -> list[str]:
+    """Write and check clips that start `earlier` key frames before the nearest."""
+    suffix = video.path.suffix.lower()
+    muxers = _FAMILIES.get(read.form, {suffix: read.form})
+    suffix = suffix if suffix in muxers else next(iter(muxers))
+    # Only Blu-ray's kind of transport stream, as in camcorders, can name its PCM.
+    blu_ray = suffix in (".mts", ".m2ts") or "pcm_bluray" in video.audio_codecs
+    options = {"mpegts_m2ts_mode": "1"} if blu_ray and read.form == "mpegts" else {}
+    tag = read.stream.codec_context.codec_tag  # A template leaves it out.
+    clips = list(plan_clips(excerpts, table, suffix, earlier))
+    audio, notes = audio_tracks(read.container)
+    tracks = (_audio_packets(video, stream.index, read.joins) for stream in audio)
+    merged = heapq.merge(_video_packets(video), *tracks, key=lambda item: item.due)
+    try:
+        for clip, items in _dealt(iter(track(merged, "splitting", unit="packets")), clips):
+            with creating(clip.path, muxers[suffix], excerpts.comment, **options) as output:
+                streams = _add_streams(output, video, [read.stream, *audio])
+                output.streams.video[0].codec_context.codec_tag = tag
+                zero = clip.span[0] + (video.origin or 0)
+                for item in items:
+                    _mux(output, item.packet, streams[item.stream], zero)
+    except ValueError as error:
+        raise NotCopyableError(video.path, error) from error
+    return check_clips(video, table, clips) + notes
 
 
 def _video_packets(video: Video) -> Iterator[_Timed]:
@@ -133,10 +139,8 @@ def _add_streams(output: OutputContainer, video: Video, sources: list[Stream]) -
     for source in sources:
         if source.language:
             streams[source.index].metadata["language"] = source.language
-    codec = output.streams.video[0].codec_context
-    codec.codec_tag = sources[0].codec_context.codec_tag  # A template leaves it out.
     if video.pixel_aspect != 1:
-        codec.sample_aspect_ratio = video.pixel_aspect
+        output.streams.video[0].codec_context.sample_aspect_ratio = video.pixel_aspect
     return streams
 
 
