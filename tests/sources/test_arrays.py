@@ -263,6 +263,15 @@ def test_a_chain_of_tiff_pages_that_loops_or_stops_is_damage(tmp_path, link):
         read(path)
 
 
+def test_a_tiff_whose_link_was_wiped_with_its_tags_is_damaged(tmp_path):
+    tifffile.imwrite(path := tmp_path / "a.tif", GREY, metadata=None)
+    with tifffile.TiffFile(path, mode="r+b") as file:
+        file.filehandle.seek(file.pages[3].offset + 2 + 12 * (len(file.pages[3].tags) - 1))
+        file.filehandle.write(bytes(16))
+    with pytest.raises(DamagedError, match="frame 4"):
+        read(path)
+
+
 def test_two_channels_in_one_page_both_show(tmp_path):
     options = {"photometric": "minisblack", "planarconfig": "contig"}
     tifffile.imwrite(tmp_path / "a.tif", FRAMES[..., :2], **options)

@@ -1,6 +1,7 @@
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
 from reelcut.errors import DamagedError, DamageWarning
 from reelcut.sources.opening import open_frames
@@ -156,3 +157,20 @@ def test_a_source_that_is_read_twice_warns_once(videos, tmp_path):
     with pytest.warns(DamageWarning) as warned:
         assert len([*source.frames(), *source.frames()]) == 2 * 58
     assert len(warned) == 1
+
+
+def test_a_capture_that_was_stopped_long_before_its_planned_end(videos, tmp_path):
+    path = changed(videos["h264.mkv"], tmp_path, place_of(videos["h264.mkv"], 30)[0] + 9)
+    size = path.read_bytes().index(bytes.fromhex("18538067")) + 5
+    unclosed = changed(path, tmp_path, size, size + 7, b"\xff" * 7)
+    assert abs(read_with_warning(unclosed)[1].n_frames - 30) <= 3
+
+
+@pytest.mark.parametrize(("name", "filling"), [(b"ANMF", b"ANMG"), (b"VP8 ", bytes(8))])
+def test_a_webp_with_a_broken_frame_is_not_a_shorter_one(tmp_path, name, filling):
+    first, *rest = map(Image.fromarray, FRAMES[:9])
+    first.save(path := tmp_path / "a.webp", save_all=True, append_images=rest, xmp=b"<x/>")
+    assert read(path)[1].n_frames == 9
+    start = path.read_bytes().rindex(name)
+    with pytest.raises(DamagedError):
+        read(changed(path, tmp_path, start, start + len(filling), filling))

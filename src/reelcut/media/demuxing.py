@@ -12,7 +12,7 @@ from av.format import Flags
 
 from reelcut.media.clock import LONGEST_PAUSE, SHORTEST_JOIN, Joins
 from reelcut.media.container import Packet, demux, format_of, main_video, open_container
-from reelcut.media.losses import hides_frames, is_unfinished
+from reelcut.media.losses import hides_frames, is_capture, is_unfinished
 
 _SLACK = 0.25  # Seconds by which an intact file's header and packets may disagree.
 # A file ends well before it should if it lacks this many seconds, or this share of its length.
@@ -61,12 +61,14 @@ class Demuxer:
         number, reach, break_ends, complaint, last = 0, 0.0, -1, "", None
         length = (self.container.duration or 0) / av.time_base
         index, overlaid = self.stream.index, self.stream.codec_context.name in _OVERLAID
+        ticks = {each.index: float(each.time_base or 0) for each in self.container.streams}
         for packet in demux(self.container):
             if isinstance(packet, str):
                 self.lost, complaint = True, packet
                 continue
-            if packet.pts is not None:
-                reach = max(reach, (packet.pts + (packet.duration or 0)) * float(packet.time_base))
+            if (pts := packet.pts) is not None:
+                end = (pts + (packet.duration or 0)) * ticks.get(packet.stream_index, 0.0)
+                reach = end if end > reach else reach
             broken_off = packet.is_corrupt and self.form != "mpegts"
             if packet.stream_index != index:
                 continue
@@ -92,7 +94,7 @@ class Demuxer:
         # A fragmented MP4 has no index of the whole. Matroska may also give up in a whole file.
         is_cut = {"mov": self.stream.frames > 0, "matroska": "prematurely" in complaint}
         well_before = missing > min(_SHORT_SECONDS, _SHORT_SHARE * length)
-        self.cut_short = well_before and is_cut.get(self.form, True)
+        self.cut_short = well_before and is_cut.get(self.form, True) and not is_capture(self.path)
 
     def _join(self, packet: Packet, *, after_break: bool) -> None:
         """Carry stamps over a restart. A break is a loss unless a key frame follows on time."""

@@ -8,6 +8,7 @@ from reelcut.media.container import Packet
 
 _TRANSPORT_PACKETS = (188, 0), (192, 4), (204, 0)  # A size, and the place of the sync byte.
 _OGG_PAGE = 65_307  # The most bytes that a page can have (RFC 3533).
+_UNSIZED_SEGMENT = bytes.fromhex("18538067 01ffffffffffffff")  # RFC 8794, 6.2.
 
 
 def hides_frames(path: Path, stream_id: int, start: int, stop: int | None) -> bool:
@@ -19,6 +20,11 @@ def hides_frames(path: Path, stream_id: int, start: int, stop: int | None) -> bo
             starts = (high & 0x5F == 0x40 | stream_id >> 8) & (low == stream_id % 256)
             return int(starts.sum()) > 1
     return len(data) >= 188
+
+
+def is_capture(path: Path) -> bool:
+    """Whether a Matroska file was never closed, so that its length is only what was planned."""
+    return _UNSIZED_SEGMENT in np.memmap(path, np.uint8, "r")[:100].tobytes()
 
 
 def is_unfinished(path: Path, form: str, last: Packet) -> bool:

@@ -25,5 +25,17 @@ def webp_frames(path: Path) -> Iterator[tuple[VideoFrame, float]]:
                 duration = image.info.get("duration", 0) / 1000 or _UNTIMED
                 yield frame, duration
                 time += duration
+            if _n_frames_stored(path) > index + 1:
+                raise DamagedError(f"{path} is damaged: it has frames that cannot be read")
     except (OSError, EOFError, Image.DecompressionBombError) as error:
         raise DamagedError(f"{path} cannot be read from {clock(time)} on ({error})") from None
+
+
+def _n_frames_stored(path: Path) -> int:
+    """The chunks that are frames, or were: libwebp passes over one with a broken name."""
+    data, at, count = np.memmap(path, np.uint8, "r"), 12, 0
+    end = 8 + int.from_bytes(data[4:8].tobytes(), "little")
+    while at < end and (head := data[at : at + 28].tobytes()):
+        count += head[:4] in (b"ANMF", bytes(4)) or head[24:] in (b"VP8 ", b"VP8L", b"ALPH")
+        at += 8 + (int.from_bytes(head[4:8], "little") + 1) // 2 * 2
+    return count

@@ -39,7 +39,11 @@ class TiffPages:
             self.first = first = self._pages[0].aspage()
             # Reading a series compares the pages with what the file's description promises.
             series = file.series[0]
-        self._broken = bool(complaints)  # tifffile only logs a broken chain of pages.
+            n_tags = [len(page.aspage().tags) for page in self._pages[1:][-2:]]
+        # tifffile only logs a broken chain of pages. It drops a badly typed tag, which does no
+        # harm, unless the last page's tags were wiped, and its link to the next page with them.
+        wiped = n_tags != sorted(n_tags)
+        self._broken = any(wiped or "invalid data type" not in text for text in complaints)
         check_size((first.imagelength, first.imagewidth), str(path))
         axes = [series.axes[n] for n in range(series.ndim - first.ndim) if series.shape[n] > 1]
         self.count, self._mapped = len(self._pages), None
@@ -140,13 +144,12 @@ def _grey_or_rgb(picture: NDArray[Any], page: tifffile.TiffPage) -> NDArray[Any]
 
 
 @contextmanager
-def _complaints() -> Iterator[list[logging.LogRecord]]:
-    errors: list[logging.LogRecord] = []
+def _complaints() -> Iterator[list[str]]:
+    errors: list[str] = []
 
     def swallow(record: logging.LogRecord) -> bool:
-        # A badly typed tag is dropped, and does no harm to the pixels.
-        if record.levelno >= logging.ERROR and "invalid data type" not in record.getMessage():
-            errors.append(record)
+        if record.levelno >= logging.ERROR:
+            errors.append(record.getMessage())
         return False
 
     tifffile.logger().addFilter(swallow)
