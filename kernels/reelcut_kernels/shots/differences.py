@@ -1,10 +1,12 @@
 """Figures of how two pictures differ."""
 
+import math
+
 import numpy as np
 
 from reelcut_kernels.arrays import Bytes, Singles
 from reelcut_kernels.policy import kernel
-from reelcut_kernels.shots.matching import COLUMNS, ROWS, residuals
+from reelcut_kernels.shots.matching import COLUMNS, ROWS, mean_of, residuals
 from reelcut_kernels.shots.structure import UNIT
 
 CAPTION_ROWS = ROWS // 3
@@ -22,7 +24,7 @@ def novelty_of(
     """
     total, extra = energy + 2 * UNIT / (ROWS * COLUMNS), plain * 2 * UNIT / (ROWS * COLUMNS)
     blocks = residuals(first, second, enough * total - extra)
-    return (blocks.mean() + extra) / total, (without_captions(blocks) + extra) / total
+    return (mean_of(blocks.ravel()) + extra) / total, (without_captions(blocks) + extra) / total
 
 
 @kernel()
@@ -35,9 +37,9 @@ def without_captions(blocks: Singles) -> float:
     total = worst = across = 0.0
     for index in range(ROWS):
         row = blocks[index]
-        total, worst = total + row.mean(), max(worst, row.mean())
+        total, worst = total + mean_of(row), max(worst, mean_of(row))
         if index >= ROWS - CAPTION_ROWS:
-            median = np.median(row)
+            median = (_ranked(row, (COLUMNS - 1) // 2) + _ranked(row, COLUMNS // 2)) / 2
             for value in row:
                 across += min(value, median) / COLUMNS
     return min((total - worst) / (ROWS - 1), (total - across) / (ROWS - CAPTION_ROWS))
@@ -67,5 +69,20 @@ def common_light(first: Bytes, second: Bytes, black: float) -> float:
             for channel in range(3):
                 sums[0, block] += first[y, x, channel]
                 sums[1, block] += second[y, x, channel]
-    ratios, quarter = np.sort(np.log(sums[1] / sums[0])), ROWS * COLUMNS // 4
-    return float(max(ratios[quarter], -ratios[-1 - quarter], 0.0))
+    ratios, quarter = np.empty(ROWS * COLUMNS, np.float32), ROWS * COLUMNS // 4
+    for block in range(len(ratios)):
+        ratios[block] = math.log(sums[1, block] / sums[0, block])
+    return max(_ranked(ratios, quarter), -_ranked(ratios, len(ratios) - 1 - quarter), 0.0)
+
+
+@kernel()
+def _ranked(values: Singles, rank: int) -> float:
+    """`sorted(values)[rank]`, for a few values. Numba takes seconds to compile NumPy's sort."""
+    found = -math.inf
+    for value in values:
+        below = 0
+        for other in values:
+            below += other < value
+        if below <= rank:
+            found = max(found, value)
+    return found

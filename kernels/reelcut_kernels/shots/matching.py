@@ -27,12 +27,22 @@ def residuals(first: Bytes, second: Bytes, enough: float) -> Singles:
     camera's motion too.
     """
     least = np.full((ROWS, COLUMNS), np.inf, np.float32)
-    _search(first, second, 0, 0, least)
-    if least.mean() >= enough:
+    dy = dx = int(np.int64(0))  # For a literal 0, Numba would compile the search a second time.
+    _search(first, second, dy, dx, least)
+    if mean_of(least.ravel()) >= enough:
         dy, dx = camera_shift(first, second)
         if dy or dx:
             _search(first, second, dy, dx, least)
     return least
+
+
+@kernel()
+def mean_of(values: Singles) -> float:
+    """A kernel that calls NumPy's own imports SciPy whenever it is loaded."""
+    total = 0.0
+    for value in values:
+        total += value
+    return total / len(values)
 
 
 @kernel()

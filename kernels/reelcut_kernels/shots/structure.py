@@ -39,8 +39,11 @@ def structure_of(planes: Bytes, noise: float) -> tuple[Bytes, float, float]:
         light[i] = (
             np.float32(0.3) * red[i] + np.float32(0.59) * green[i] + np.float32(0.11) * blue[i]
         )
-    light -= _local_mean(light)
-    deviation = _local_mean(np.abs(light))
+    around = _local_mean(light)
+    for i in range(_AREA):
+        light[i] -= around[i]
+        around[i] = abs(light[i])
+    deviation = _local_mean(around)
     texture = np.float32(0)
     for i in range(_AREA):
         texture += deviation[i]
