@@ -165,6 +165,8 @@ RECIPES = {
     "dissolves at 10 fps": Recipe(dissolve, (12, 40), pictures=10, rate=10),
     "dissolves at 60 fps": Recipe(dissolve, (6, 40), rate=60),
     "lightning at 60 fps": Recipe(nuisance=lightning, rate=60),
+    "one mixed frame": Recipe(dissolve, (1, 1)),
+    "one mixed frame, triple speed": Recipe(dissolve, (1, 1), speed=3),
 }
 
 

@@ -268,3 +268,12 @@ def test_any_frames_give_changes_in_order(parts, rate, fading):
     assert (np.diff([0, *(change.frame for change in found), len(frames)]) > 0).all()
     assert (np.diff([1, *(at for each in found for at in each[:3]), len(frames)]) >= 0).all()
     assert all(0 < change.strength < np.inf for change in found)
+
+
+@pytest.mark.parametrize("length", [1, 2, 10])
+def test_a_mix_of_pictures_with_different_bars_is_a_change(length):
+    share = gains(np.zeros(20), ramp(length), np.ones(20))
+    old, new = pair(len(share))
+    old[:, :8] = old[:, -8:] = 0
+    ((frame, _),) = changes((1 - share) * old + share * new)
+    assert 20 <= frame <= 20 + length

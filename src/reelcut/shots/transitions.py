@@ -44,8 +44,9 @@ def find_transitions(
     A fade is two of them: a dissolve to a blank picture, and one from it.
     """
     times = np.array([each.time for each in pictures])
-    cells = np.array([each.cells for each in pictures])
-    details = np.array([each.detail for each in pictures])
+    lined_up = aligned(*pictures)  # A mix of two pictures has only the bars that both have.
+    cells = np.array([each.cells for each in lined_up])
+    details = np.array([each.detail for each in lined_up])
     reaches = np.geomspace(settings.interval, settings.longest / 2, N_REACHES)
     windows = windows_around(times, middles.start, middles.stop, reaches)
     likely = _screen(cells, details, windows, settings)
