@@ -20,7 +20,7 @@ def rows(data: Path) -> Iterator[list[object]]:
     videos = {
         name: [
             (Thumbnail(frame.image(THUMBNAIL_SIZE)), frame.time)
-            for frame in open_frames(data / "shots" / name).frames(rough=True)
+            for frame in open_frames(data / "shots" / name).frames()
         ]
         for name in labels
     }
@@ -35,6 +35,8 @@ def rows(data: Path) -> Iterator[list[object]]:
         return real_scores(labels, found)[0]
 
     for name, value in asdict(_Settings()).items():
+        if name.startswith("calm"):  # Every frame is seen here.
+            continue
         yield [name, value, *(f1(replace(_Settings(), **{name: value * by})) for by in FACTORS)]
 
 

@@ -11,7 +11,7 @@ from reelcut import limits
 from reelcut.errors import ReelcutError
 from reelcut.sources.opening import open_frames
 from tests.media import shots, write_video
-from tests.sources.videos import encode, joined_bytes, read, remux, with_edit_list
+from tests.sources.videos import encode, glimpsed, joined_bytes, read, remux, with_edit_list
 
 FRAMES = shots()
 SHORT_GROUPS = {"g": "12", "sc_threshold": "0"}
@@ -185,7 +185,8 @@ def test_a_small_picture_of_interlaced_video_shows_one_field(tmp_path, size, rou
     mixed = np.where(np.arange(288)[:, None, None] % 2, new, old)
     frames, options = [old, mixed], {"flags": "+ildct", "crf": "10"}
     path = write_video(tmp_path / "a.mkv", frames, pix_fmt="yuv422p", options=options)
-    before, during = (frame.image(size) for frame in open_frames(path).frames(rough=rough))
+    exact = [frame.image(size) for frame in open_frames(path).frames()]
+    before, during = glimpsed(path, size)[0] if rough else exact
     assert error_from(during, before) < 3
 
 
@@ -247,7 +248,8 @@ def test_any_file_name(videos, tmp_path, monkeypatch, name):
 
 def test_rough_thumbnails_are_close_to_exact_ones(tmp_path):
     source = open_frames(write_video(tmp_path / "large.mp4", shots((4,), (480, 854))))
-    exact, rough = ([f.image((18, 32)) for f in source.frames(rough=d)] for d in (False, True))
+    exact = [frame.image((18, 32)) for frame in source.frames()]
+    rough, _ = glimpsed(source.path, (18, 32))
     assert error_from(np.array(rough), np.array(exact)) < 2.5
 
 

@@ -5,6 +5,7 @@ import struct
 import av
 import numpy as np
 
+from reelcut.media.glimpses import Skim
 from reelcut.sources.opening import open_frames
 
 
@@ -65,3 +66,10 @@ def with_edit_list(source, target, segments):
     data[at : at + old_size] = box
     target.write_bytes(data)
     return target
+
+
+def glimpsed(path, size, *, calm=False, **reading):
+    """Each frame's small picture, or None if it went unseen, and the timeline."""
+    source = open_frames(path, **reading)
+    skim = Skim(lambda image: image(size), lambda *_: calm, longest=0.25)
+    return [glimpse.view for glimpse in source.glimpses(skim)], source.timeline

@@ -1,6 +1,7 @@
 """`reelcut events`."""
 
 import hashlib
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -214,10 +215,12 @@ class EventsJob(Job):
         """The cut list's events. The source is read only for its frames' number and times."""
         from reelcut.events.corrections import listed_events
         from reelcut.export.events.cut_rows import placed
+        from reelcut.media.glimpses import Skim
         from reelcut.sources.frames import FrameSource
 
         rows = self._cut_list()  # First, as it may be refused.
-        for _ in source.frames(rough=True) if isinstance(source, FrameSource) else ():
+        blind = Skim(look=lambda _: None, is_calm=lambda *_: True, longest=math.inf)
+        for _ in source.glimpses(blind) if isinstance(source, FrameSource) else ():
             pass
         return listed_events(placed(rows, source.timeline), source.timeline)
 

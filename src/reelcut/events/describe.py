@@ -1,15 +1,18 @@
 """Read frames once: a vector for each, a few small pictures a second, and the shot changes."""
 
 from array import array
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.arrays import Bytes, Doubles, Indices
+from reelcut.arrays import Bytes, Doubles, Indices, Singles
 from reelcut.events.semantic import FrameFeatures, SemanticFeatures
 from reelcut.images import PackedImage, resized
+from reelcut.media.glimpses import Skim
+from reelcut.shots.calm import is_calm
 from reelcut.shots.detector import ShotDetector, Shots
 from reelcut.shots.thumbnails import THUMBNAIL_SIZE, Thumbnail
 from reelcut.sources.frames import FrameSource
@@ -58,6 +61,21 @@ class Description(NamedTuple):
     shots: Shots
 
 
+class _Rows:
+    """In half precision, since these rows are much of what a long video keeps in memory."""
+
+    def __init__(self) -> None:
+        self.data, self._index, self._row = bytearray(), -1, np.zeros(1, np.float32)
+
+    def add(self, index: int, row: Singles) -> None:
+        """The frames that went unseen since the last row lie on the line between the two."""
+        shares = np.arange(index - self._index - 1, -1, -1, dtype=np.float32) / (
+            index - self._index
+        )
+        self.data += (row + shares[:, None] * (self._row - row)).astype(np.float16).tobytes()
+        self._index, self._row = index, row
+
+
 def describe(source: FrameSource, features: FrameFeatures = None) -> Description:
     """Read `source` once, in O(K) time and memory.
 
@@ -65,21 +83,20 @@ def describe(source: FrameSource, features: FrameFeatures = None) -> Description
     """
     semantic = None if features is None else SemanticFeatures(features, source.size)
     detector = ShotDetector(photos=source.kind == "photos")
-    values, sampled, planes, last_tick = bytearray(), array("q"), bytearray(), None
-    for count, frame in enumerate(source.frames(rough=semantic is None)):
-        thumbnail = Thumbnail(frame.image(THUMBNAIL_SIZE))
-        detector.push(thumbnail, frame.time)
-        if semantic:
-            semantic.push(frame)
-        else:
-            values += _colour_and_layout(thumbnail).tobytes()
-        tick = (count / USUAL_RATE if frame.time is None else frame.time) * SAMPLE_RATE // 1
+    rows, sampled, planes, last_tick = _Rows(), array("q"), bytearray(), None
+    for count, (time, thumbnail) in enumerate(_thumbnails(source, semantic)):
+        detector.push(thumbnail, time)
+        if thumbnail is None:
+            continue
+        if not semantic:
+            rows.add(count, _colour_and_layout(thumbnail))
+        tick = (count / USUAL_RATE if time is None else time) * SAMPLE_RATE // 1
         if tick != last_tick:
             sampled.append(count)
             planes += PackedImage(resized(thumbnail.image, SAMPLE_SIZE)).planes.tobytes()
             last_tick = tick
     n_frames, times = source.timeline.n_frames, source.timeline.times
-    vectors: Vectors = semantic.finish() if semantic else np.frombuffer(values, np.float16)
+    vectors: Vectors = semantic.finish() if semantic else np.frombuffer(rows.data, np.float16)
     return Description(
         vectors.reshape(n_frames, -1),
         semantic is not None,
@@ -89,7 +106,19 @@ def describe(source: FrameSource, features: FrameFeatures = None) -> Description
     )
 
 
-def _colour_and_layout(thumbnail: Thumbnail) -> NDArray[np.float16]:
-    """In half precision, since these rows are much of what a long video keeps in memory."""
+def _thumbnails(
+    source: FrameSource, semantic: SemanticFeatures | None
+) -> Iterator[tuple[float | None, Thumbnail | None]]:
+    """Each frame's time and thumbnail. The user's features see every frame."""
+    if semantic:
+        for frame in source.frames():
+            semantic.push(frame)
+            yield frame.time, Thumbnail(frame.image(THUMBNAIL_SIZE))
+    else:
+        skim = Skim(lambda image: Thumbnail(image(THUMBNAIL_SIZE)), is_calm, 1 / SAMPLE_RATE)
+        yield from ((glimpse.time, glimpse.view) for glimpse in source.glimpses(skim))
+
+
+def _colour_and_layout(thumbnail: Thumbnail) -> Singles:
     layout = cv2.resize(thumbnail.half, LAYOUT[::-1], interpolation=cv2.INTER_AREA)
-    return np.concatenate([thumbnail.colours, layout.ravel() * LAYOUT_SCALE], dtype=np.float16)
+    return np.concatenate([thumbnail.colours, layout.ravel() * LAYOUT_SCALE])

@@ -5,7 +5,7 @@ import math
 from reelcut.media.demuxing import Coded
 
 # In these, each packet holds one frame, and the decoder may drop a broken one without an error.
-_ONE_FRAME_A_PACKET = {"h264", "hevc", "libdav1d", "mjpeg", "mpeg1video", "mpeg2video", "vp9"}
+ONE_FRAME_A_PACKET = {"h264", "hevc", "libdav1d", "mjpeg", "mpeg1video", "mpeg2video", "vp9"}
 _MAX_DELAY = 34  # Packets. H.264 and HEVC hold back at most 16 frames, of two fields each.
 
 
@@ -18,7 +18,7 @@ class Ledger:
 
     def __init__(self, codec: str) -> None:
         self._stretches: list[tuple[float, float]] = []
-        self.counting = codec in _ONE_FRAME_A_PACKET
+        self.counting = codec in ONE_FRAME_A_PACKET
         """Whether a packet that gives no frame is a loss."""
         self._stamps: dict[int, float | None] = {}
         self._owed: dict[int, float] = {}  # For each packet, a time no later than its frame's.
@@ -35,10 +35,9 @@ class Ledger:
         if not coded.packet.is_discard and (stamp is None or stamp >= self._key_stamp):
             self._owed[coded.number] = time
 
-    def receive(self, number: int) -> float | None:
-        """Note the frame of a packet, and return its stamp."""
-        self._owed.pop(number, None)
-        return self._stamps.pop(number, None)
+    def receive(self, number: int) -> tuple[float | None, float]:
+        """Note the frame of a packet. Return its stamp, and the time when the packet went in."""
+        return self._stamps.pop(number, None), self._owed.pop(number, math.inf)
 
     def begin(self, number: int, first_key: float) -> None:
         """Note the first frame. Those that should have come before it spoil no later one."""

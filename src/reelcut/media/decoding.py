@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import av
+import av.logging
 from av.video.codeccontext import VideoCodecContext
 from av.video.frame import VideoFrame
 
@@ -19,7 +20,8 @@ from reelcut.media.demuxing import Coded, Demuxer, open_video
 from reelcut.media.webp import webp_frames
 from reelcut.text import clock
 
-_MAX_HELD_BYTES = 64 << 20  # Of packets that wait in case a later key frame makes them needless.
+MAX_HELD_BYTES = 64 << 20  # Of packets that wait in case a later key frame makes them needless.
+STATE_KINDS: Final = "palette", "new_extradata"  # Side data that later packets depend on.
 _LONGEST_LAG = 1.0  # Seconds. Joined trims overlap by a few frames; more is a broken stamp.
 _ROUGH_PIXELS = 640 * 360  # Below this, blocks would show in a thumbnail and little is saved.
 
@@ -79,10 +81,10 @@ class Decoder:
                 yield Decoded(number, self.clock.time, duration, frame, number)
             return
         codec, tick = demuxer.stream.codec_context, demuxer.tick
-        self._configure(codec)
+        configure(codec, rough=self._rough)
         self.ledger = ledger = Ledger(codec.name)
         for frame, number in self._decode(codec, self._needed(demuxer, origin)):
-            stamp = ledger.receive(number)
+            stamp, sent = ledger.receive(number)
             if demuxer.form == "avi":  # Decoding times are in display order as frames come out.
                 self.clock.advance(None if frame.dts is None else frame.dts * tick, None)
             else:
@@ -94,7 +96,7 @@ class Decoder:
             if frame.interlaced_frame and codec.name == "h264":  # Each field may have had a packet.
                 ledger.counting = False
             if frame.is_corrupt or self.clock.lag > _LONGEST_LAG:
-                ledger.spoil(time)
+                ledger.spoil(min(sent, time))  # Frames since then may have been lost.
             elif frame.key_frame:
                 ledger.recover(time, number)
             yield Decoded(self._count, time, self.clock.end - time, frame, number)
@@ -106,17 +108,6 @@ class Decoder:
         if demuxer.lost:
             ledger.spoil(self.clock.time)
         ledger.recover(max(self.clock.end, self._latest) + demuxer.missing, math.inf)
-
-    def _configure(self, codec: VideoCodecContext) -> None:
-        options = {"max_pixels": str(MAX_PIXELS)}
-        # These hide errors unless told not to, and to drop one of their frames spoils no other.
-        if codec.codec.intra_only:
-            options["err_detect"] = "explode"
-        if codec.name == "hevc":  # Or it drops all frames from a lost one to the next key frame.
-            options["flags"] = "+output_corrupt"
-        if self._rough and codec.width * codec.height > _ROUGH_PIXELS:
-            options["skip_loop_filter"] = "all"
-        codec.options, codec.thread_count = options, 1
 
     def _decode(
         self, codec: VideoCodecContext, packets: Iterable[Coded]
@@ -166,6 +157,11 @@ class Decoder:
                     self._count, held, held_bytes = n_before, [], 0
                     codec.flush_buffers()
                     self.ledger.forget()
+                    self.ledger.recover(self.clock.end, math.inf)
+                    self.clock.time, self.clock.end = (
+                        round(time - self.clock.step, 9),
+                        round(time, 9),
+                    )
             if not packet.is_discard and origin is not None:  # An edit list may hide a packet.
                 n_before += time > -INSTANT
                 self._latest = max(self._latest, time)
@@ -174,7 +170,7 @@ class Decoder:
                 continue
             held.append((time, coded))
             held_bytes += packet.size
-            if not early or held_bytes > _MAX_HELD_BYTES:
+            if not early or held_bytes > MAX_HELD_BYTES:
                 for time, item in held:
                     if self._sparse and codec.name == "h264":
                         codec.skip_frame = "NONREF" if time < self.wanted - INSTANT else "DEFAULT"
@@ -183,9 +179,23 @@ class Decoder:
         yield from (item for _, item in held)
 
 
+def configure(codec: VideoCodecContext, *, rough: bool) -> None:
+    """Set up a decoder that is not yet open. `rough` skips deblocking."""
+    # Its log stays quiet, even while another thread listens to a demuxer's.
+    options = {"max_pixels": str(MAX_PIXELS), "log_level_offset": str(av.logging.TRACE)}
+    # These hide errors unless told not to, and to drop one of their frames spoils no other.
+    if codec.codec.intra_only:
+        options["err_detect"] = "explode"
+    if codec.name == "hevc":  # Or it drops all frames from a lost one to the next key frame.
+        options["flags"] = "+output_corrupt"
+    if rough and codec.width * codec.height > _ROUGH_PIXELS:
+        options["skip_loop_filter"] = "all"
+    codec.options, codec.thread_count = {**options}, 1
+
+
 def _hand_on(dropped: list[Packet], key: Packet) -> None:
     """Give a key frame the last palette and header that came with the packets before it."""
     for packet in reversed(dropped):
-        for kind in ("palette", "new_extradata"):
+        for kind in STATE_KINDS:
             if packet.has_sidedata(kind) and not key.has_sidedata(kind):
                 key.set_sidedata(packet.get_sidedata(kind))

@@ -4,6 +4,7 @@ import functools
 from fractions import Fraction
 
 import av
+import av.filter
 import cv2
 import numpy as np
 from av.sidedata.sidedata import Type
@@ -55,6 +56,7 @@ class Display:
     def __init__(self, first: VideoFrame, pixel_aspect: Fraction, name: str) -> None:
         self._name = name
         self._scalers: dict[Size, VideoReformatter] = {}
+        self._field_form: tuple[int, int, str] | None = None
         matrix = first.side_data.get(Type.DISPLAYMATRIX)
         # A point (x, y) is shown at (a x + c y, b x + d y).
         a, b, _, c, d = (
@@ -69,12 +71,16 @@ class Display:
         """The frame as RGB of the given displayed size."""
         height, width = size[::-1] if self._transposed else size
         samples = height * _ROUGH_ROWS, width * _ROUGH_COLUMNS
-        if rough and min(frame.height / height, frame.width / width) >= 2 * _ROUGH_COLUMNS:
-            image = resized(self._rgb(frame, samples, Interpolation.POINT), (height, width))
+        lines, columns, matrix = frame.height / height, frame.width / width, matrix_of(frame)
+        # A cut may fall between two fields, and many files do not say that they have fields.
+        if (frame.interlaced_frame and lines >= 2) or (rough and lines >= 2 * _ROUGH_ROWS):
+            frame = self._top_field(frame)
+        if rough and min(lines, columns) >= 2 * _ROUGH_COLUMNS:
+            image = resized(self._rgb(frame, samples, matrix, Interpolation.POINT), (height, width))
         else:
             # By default FFmpeg gives each pair of pixels one colour, which a small picture shows.
             chroma = Interpolation.FULL_CHR_H_INT if 2 * width <= frame.width else 0
-            image = self._rgb(frame, (height, width), Interpolation.AREA | chroma)
+            image = self._rgb(frame, (height, width), matrix, Interpolation.AREA | chroma)
         if frame.color_trc in {ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67}:
             toned = cv2.LUT(image, _tone_curve(frame.color_trc))
             image = np.asarray(cv2.transform(toned, _BT2020_TO_BT709))
@@ -86,18 +92,26 @@ class Display:
             image = np.asarray(cv2.flip(image, 0))
         return np.ascontiguousarray(image)
 
-    def _rgb(self, frame: VideoFrame, size: Size, interpolation: int) -> Image:
+    def _top_field(self, frame: VideoFrame) -> VideoFrame:
+        """Every other line, without a copy."""
+        form = frame.width, frame.height, frame.format.name
+        if form != self._field_form:
+            self._field_form, self._field = form, (graph := av.filter.Graph())
+            graph.threads = 1
+            source = graph.add_buffer(None, *form, time_base=Fraction(1))
+            graph.link_nodes(source, graph.add("field"), graph.add("buffersink")).configure()
+        self._field.vpush(frame)
+        return self._field.vpull()
+
+    def _rgb(self, frame: VideoFrame, size: Size, matrix: Colorspace, interpolation: int) -> Image:
         if size not in self._scalers:
             self._scalers[size] = VideoReformatter()
-        # The scaler keeps fields apart. A cut may fall between them, so a small picture has one.
-        fields = 2 if frame.interlaced_frame and 2 * size[0] <= frame.height else 1
-        matrix = matrix_of(frame)
         other = None if frame.format.is_rgb else _OTHER_MATRICES.get(frame.colorspace)
         try:
             scaled = self._scalers[size].reformat(
                 frame,
                 size[1],
-                size[0] * fields,
+                size[0],
                 "rgb24" if other is None else "yuv444p",
                 src_colorspace=matrix,
                 dst_colorspace=matrix,
@@ -113,7 +127,7 @@ class Display:
         if other is not None:
             centred = np.column_stack([other, other @ [0, -128, -128]])
             pixels = cv2.transform(np.dstack(list(pixels)), centred.astype(np.float32))
-        return np.asarray(pixels[::fields], np.uint8)
+        return np.asarray(pixels, np.uint8)
 
 
 @functools.cache

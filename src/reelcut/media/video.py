@@ -28,15 +28,15 @@ class Video:
             codec = stream.codec_context
             if codec.width and codec.height:
                 check_size((codec.height, codec.width), str(path))
-            self.rate = Fraction(stream.guessed_rate or stream.average_rate or _USUAL_RATE)
-            self.average_rate = Fraction(stream.average_rate or self.rate)
+            self.rate = _fraction(stream.guessed_rate or stream.average_rate or _USUAL_RATE)
+            self.average_rate = _fraction(stream.average_rate or self.rate)
             if not demuxer.has_stamps:
-                self.rate = rate or Fraction(codec.framerate or self.rate)
+                self.rate = rate or _fraction(codec.framerate or self.rate)
             seconds = (stream.duration or 0) * demuxer.tick
             seconds = seconds or (container.duration or 0) / av.time_base
             self.seconds = 0.0 if demuxer.may_restart and seconds > _HALF_WRAP else seconds
             """The length that the header gives, or 0."""
-            self.pixel_aspect = Fraction(stream.sample_aspect_ratio or 1)
+            self.pixel_aspect = _fraction(stream.sample_aspect_ratio or 1)
             tags = [container.metadata, *(each.metadata for each in container.streams)]
             codes = [tag[key] for tag in tags for key in tag if key.lower() == "timecode"]
             self.timecode = codes[0] if codes else None
@@ -55,9 +55,13 @@ class Video:
             start = (container.start_time or 0) / av.time_base
             self.delay = max(round((self.origin or 0) - start, 6), 0.0) * demuxer.is_ordered
             """Seconds that a player has played when it shows the first frame."""
-        self.display = Display(first.frame, self.pixel_aspect, str(path))
+        self.display = self.new_display()
         self.size = self.display.size
         check_size(self.size, str(path))
+
+    def new_display(self) -> Display:
+        """Another `display`, since each can serve only one thread."""
+        return Display(self.first.frame, self.pixel_aspect, str(self.path))
 
     def decoder(self, *, rough: bool = False, sparse: bool = False) -> Decoder:
         """A new pass over the file."""
@@ -78,3 +82,7 @@ class Video:
                     f"{self.path} has changed: it has no frame at {clock(time)}; segment it again"
                 )
             yield current
+
+
+def _fraction(ratio: "av.AVRational | Fraction | int") -> Fraction:
+    return Fraction(ratio.numerator, ratio.denominator)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from reelcut.arrays import Image, Mask
+from reelcut.arrays import Doubles, Image, Indices, Mask
 from reelcut.shots.settings import _Settings
 from reelcut.shots.steps import Stepper, Steps
 from reelcut.shots.thumbnails import THUMBNAIL_SIZE, Thumbnail
@@ -35,11 +35,12 @@ def is_cut(steps: Steps, settings: _Settings) -> Mask:
     around = index[:, None] + np.r_[-NEIGHBOURS:0, 1 : NEIGHBOURS + 1]
     inside = around.clip(0, len(steps.times) - 1)
     away = np.where(around == inside, abs(steps.times[inside] - steps.times[index, None]), np.inf)
-    others = np.sort(steps.mismatches[inside] * (away < settings.reach))
+    mismatches = _single(steps.mismatches[inside], steps.strides[inside])
+    others = np.sort(mismatches * (away < settings.reach))
     # Motion goes on, so a lone step with a pause before or after it is another cut.
     unbroken = abs(steps.frames[inside] - steps.frames[index, None]) == 1
     close = away < np.where(unbroken, settings.reach, settings.brief)
-    most = np.maximum(others[:, -2], (steps.mismatches[inside] * close).max(axis=1))
+    most = np.maximum(others[:, -2], (mismatches * close).max(axis=1))
     median = others[:, NEIGHBOURS - 1 : NEIGHBOURS + 1].mean(axis=1)
     least = np.minimum(
         settings.floor + settings.margin * most,
@@ -48,6 +49,15 @@ def is_cut(steps: Steps, settings: _Settings) -> Mask:
     cuts = np.zeros(len(steps.times), bool)
     cuts[index] = steps.mismatches[index] > least
     return cuts
+
+
+def _single(mismatches: Doubles, strides: Indices) -> Doubles:
+    """The largest step between two frames that each could hide. A row's steps lie close together.
+
+    Even motion adds up as a random walk does. What the plain steps nearby leave of it was a lurch.
+    """
+    plain = (mismatches * (strides == 1)).max(axis=1, keepdims=True)
+    return np.asarray(np.maximum(mismatches / np.sqrt(strides), mismatches - (strides - 1) * plain))
 
 
 def mark_cuts(

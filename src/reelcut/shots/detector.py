@@ -42,8 +42,11 @@ class ShotDetector:
         # that were held after the last search.
         self._forgotten = self._searched = self._held = 0
 
-    def push(self, thumbnail: Thumbnail, time: float | None) -> None:
-        """Add the next frame. Without times, there are 25 frames a second."""
+    def push(self, thumbnail: Thumbnail | None, time: float | None) -> None:
+        """Add the next frame, or None if `is_calm` let it go unseen.
+
+        Without times, there are 25 frames a second.
+        """
         stepper = self._stepper
         stepper.push(thumbnail, None if self._photos else time)
         if len(stepper.pictures) < self._held + BATCH:

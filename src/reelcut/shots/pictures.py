@@ -59,13 +59,19 @@ class Sampler:
         self.n_frames, self.clock = 0, 0.0
         self._settings, self._time, self._motion = settings, 0.0, 0.0
         self._latest: tuple[Picture, Thumbnail] | None = None
+        self.stride = self._n_unseen = 0
+        """How many frames the last one that was seen came after the one seen before it."""
 
-    def push(self, thumbnail: Thumbnail, time: float | None) -> Picture | None:
-        """The next frame as a picture, unless it repeats the last one or comes too soon after."""
+    def push(self, thumbnail: Thumbnail | None, time: float | None) -> Picture | None:
+        """The next frame as a picture, unless it is unseen, a repeat or too soon after one."""
         settings = self._settings
         if self._latest:
             self.clock += USUAL_STEP if time is None else max(time - self._time, LEAST_STEP)
         self.n_frames, self._time = self.n_frames + 1, time or 0.0
+        if thumbnail is None:
+            self._n_unseen += 1
+            return None
+        self.stride, self._n_unseen = self._n_unseen + 1, 0
         if self._latest:
             picture, previous = self._latest
             motion = cv2.norm(thumbnail.half, previous.half, cv2.NORM_L1)

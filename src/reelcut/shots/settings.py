@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class _Settings:
-    """`bench/shots_settings.py` varies each of these."""
+    """`bench/shots_settings.py` varies each of these but the three for unseen frames."""
 
     # Pictures.
     interval: float = 0.03
@@ -38,6 +38,14 @@ class _Settings:
     """A flash that burns out this share of the picture may last twice as long."""
     slide: float = 1.0
     """A single frame that is shown this long is a slide."""
+
+    # Frames that go unseen, between two that are a few frames apart.
+    calm_most: float = 0.9
+    """The most mismatch across them. Beyond it, motion could hide a cut."""
+    calm_margin: float = 1.3
+    """It may be this many times that of the steps before, which is well short of `margin`."""
+    calm_texture: float = 0.08
+    """The most by which the log of the texture changes. Fades and dissolves dim it."""
 
     # Gradual transitions.
     longest: float = 4.0

@@ -27,6 +27,8 @@ class Steps(NamedTuple):
     """Whether the step is a cut if it stands out."""
     jumps: Mask
     """Whether it is a step of a photo stream: no nearer the last picture than an earlier one."""
+    strides: Indices
+    """1, and 1 more for each frame just before it that went unseen. Those hold no cut."""
 
 
 class _Onset(NamedTuple):
@@ -43,7 +45,7 @@ class Stepper:
     def __init__(self, settings: _Settings) -> None:
         self.sampler, self._settings = Sampler(settings), settings
         self.pictures: list[Picture] = []
-        self._steps: list[tuple[int, float, float, float, bool, bool]] = []
+        self._steps: list[tuple[int, float, float, float, bool, bool, int]] = []
         self._onsets: dict[int, _Onset] = {}
         self._mismatch = 0.0
 
@@ -52,8 +54,8 @@ class Stepper:
         """How many of `pictures` can no longer prove to be a flash."""
         return min(self._onsets, default=len(self.pictures))
 
-    def push(self, thumbnail: Thumbnail, time: float | None) -> None:
-        """Add the next frame."""
+    def push(self, thumbnail: Thumbnail | None, time: float | None) -> None:
+        """Add the next frame, or None for one that goes unseen."""
         picture, settings = self.sampler.push(thumbnail, time), self._settings
         if picture is None:
             return
@@ -62,13 +64,16 @@ class Stepper:
         novelty, mismatch = self._across_flash(picture) or self._step_to(picture)
         # A step that is not the larger of two cannot stand out, unless it is clear by itself.
         rises = mismatch > min(settings.floor + self._mismatch, settings.clear)
-        candidate = rises and could_be_cut(self.pictures[-1], picture, novelty, settings)
+        stride = self.sampler.stride
+        candidate = (
+            rises and stride == 1 and could_be_cut(self.pictures[-1], picture, novelty, settings)
+        )
         jump = novelty > settings.unrelated and self._is_scattered(picture)
         self.pictures.append(picture)
         self._steps.append(
-            (picture.frame, picture.time, picture.texture, mismatch, candidate, jump)
+            (picture.frame, picture.time, picture.texture, mismatch, candidate, jump, stride)
         )
-        self._mismatch = mismatch
+        self._mismatch = mismatch / math.sqrt(stride)
 
     def steps(self, count: int | None = None) -> Steps:
         """The steps of `pictures`, or of the first `count`, which is at least 1."""
@@ -84,7 +89,10 @@ class Stepper:
             return Difference(0.0, 0.0)
         settings, last = self._settings, self.pictures[-1]
         step = difference(last, picture, settings)
-        if step.mismatch > settings.floor + settings.margin * self._mismatch:
+        if (
+            self.sampler.stride == 1
+            and step.mismatch > settings.floor + settings.margin * self._mismatch
+        ):
             # Lightning and explosions burn the picture out, and may last as long as a short shot.
             glare = np.mean(picture.cells > 255 - BLACK) - np.mean(last.cells > 255 - BLACK)
             seconds = settings.brief * (2 if glare > settings.glare else 1)

@@ -39,7 +39,7 @@ class IndexedFrames(FrameSource):
     def _image(self, index: int, size: Size | None) -> Image:
         """The picture of a frame, by its number in the whole source."""
 
-    def _read(self, rough: bool) -> Iterator[Frame]:
+    def _read(self) -> Iterator[Frame]:
         for row, index in enumerate(self._rows):
             image = partial(self._image, index)
             if self._times is None:
@@ -109,7 +109,7 @@ class IterableFrames(FrameSource):
     ) -> Iterator[Image]:
         raise self._spent()
 
-    def _read(self, rough: bool) -> Iterator[Frame]:
+    def _read(self) -> Iterator[Frame]:
         pictures, self._pictures = self._pictures, None
         if pictures is None:
             raise self._spent()

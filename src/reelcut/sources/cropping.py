@@ -10,6 +10,7 @@ import numpy as np
 from reelcut.arrays import Image, Size
 from reelcut.errors import ReelcutError
 from reelcut.images import resized
+from reelcut.media.glimpses import Glimpse, Skim, View
 from reelcut.sources.frames import Frame, FrameSource
 from reelcut.sources.timeline import Timeline
 
@@ -39,9 +40,15 @@ class CroppedFrames(FrameSource):
         for image in self._whole.images_at(timeline, indices, size and self._whole_size(size)):
             yield resized(self._cut(image), size) if size else self._cut(image)
 
-    def _read(self, rough: bool) -> Iterator[Frame]:
-        for frame in self._whole._read(rough):
+    def _read(self) -> Iterator[Frame]:
+        for frame in self._whole._read():
             yield frame._replace(image=partial(self._image, frame.image))
+
+    def _skim(self, skim: Skim[View]) -> Iterator[Glimpse[View]]:
+        def look(whole: Callable[[Size], Image]) -> View:
+            return skim.look(partial(self._image, whole))
+
+        return self._whole._skim(skim._replace(look=look))
 
     def _annotate(self, timeline: Timeline) -> Timeline:
         return replace(self._whole._annotate(timeline), size=self.size, crop=self._box)

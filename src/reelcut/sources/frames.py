@@ -5,13 +5,14 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from reelcut.arrays import Image, Size
 from reelcut.errors import DamagedError
 from reelcut.limits import check_length
+from reelcut.media.glimpses import Glimpse, Skim, View
 from reelcut.progress import track
 from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Kind, Timeline
@@ -30,6 +31,9 @@ class Frame(NamedTuple):
     """Seconds that it lasts, if it has a time."""
     is_entry: bool = False
     """Whether decoding a video can start here."""
+
+
+Timed = TypeVar("Timed", bound=Frame | Glimpse[Any])
 
 
 class FrameSource(ABC):
@@ -55,13 +59,21 @@ class FrameSource(ABC):
         """What the last complete pass of `frames` read."""
         return self._timeline
 
-    def frames(self, *, rough: bool = False) -> Iterator[Frame]:
-        """Yield the selected frames. `rough` allows faster decoding that is fit for thumbnails."""
+    def frames(self) -> Iterator[Frame]:
+        """Yield the selected frames."""
+        return self._recorded(self._read())
+
+    def glimpses(self, skim: Skim[View]) -> Iterator[Glimpse[View]]:
+        """The same, for small pictures only. A video is decoded roughly, and not all of it."""
+        return self._recorded(self._skim(skim))
+
+    def _recorded(self, frames: Iterator[Timed]) -> Iterator[Timed]:
+        """Show progress, and note the timeline."""
         check_length(self.expected_frames or 0, self.name)
         times, entries = array("d"), array("q")
         count, first, end, damage = 0, 0, 0.0, None
         try:
-            for frame in track(self._read(rough), Path(self.name).name, self.expected_frames):
+            for frame in track(frames, Path(self.name).name, self.expected_frames):
                 if count == 0:
                     first = frame.index
                 if frame.time is not None:
@@ -109,8 +121,13 @@ class FrameSource(ABC):
         """
 
     @abstractmethod
-    def _read(self, rough: bool) -> Iterator[Frame]:
+    def _read(self) -> Iterator[Frame]:
         """Yield the selected frames, and raise `DamagedError` where they cannot go on."""
+
+    def _skim(self, skim: Skim[View]) -> Iterator[Glimpse[View]]:
+        """Like `_read`. By default, every frame is seen."""
+        for index, time, image, duration, is_entry in self._read():
+            yield Glimpse(index, time, skim.look(image), duration, is_entry)
 
     def _annotate(self, timeline: Timeline) -> Timeline:
         """Add what only this kind of source knows."""

@@ -98,8 +98,8 @@ class TiffFrames(StackFrames):
         self._pages = TiffPages(path)
         super().__init__(self._pages.picture, self._pages.count, selection, path)
 
-    def _read(self, rough: bool) -> Iterator[Frame]:
-        for frame in super()._read(rough):
+    def _read(self) -> Iterator[Frame]:
+        for frame in super()._read():
             if self.selection.partial:
                 self._pages.stored(frame.index)  # Fail here, where the frames before are kept.
             yield frame

@@ -8,8 +8,11 @@ from pathlib import Path
 
 from reelcut.arrays import Image, Size
 from reelcut.errors import DamagedError, DamageWarning, ReelcutError
+from reelcut.media.decoding import Decoder
+from reelcut.media.glimpses import Glimpse, Skim, View
+from reelcut.media.skimming import Skimmer
 from reelcut.media.video import Video
-from reelcut.sources.frames import Frame, FrameSource
+from reelcut.sources.frames import Frame, FrameSource, Timed
 from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Timeline
 from reelcut.text import clock
@@ -46,25 +49,37 @@ class VideoFrames(FrameSource):
         for item in video.frames_at(wanted, rough=rough, sparse=True):
             yield video.display.image(item.frame, size or self.size)
 
-    def _read(self, rough: bool) -> Iterator[Frame]:
+    def _read(self) -> Iterator[Frame]:
+        decoder, display = self._video.decoder(), self._video.display
+        frames = (
+            Frame(number, time, partial(display.image, frame), duration, frame.key_frame)
+            for number, time, duration, frame, _ in decoder
+        )
+        return self._selected(frames, decoder)
+
+    def _skim(self, skim: Skim[View]) -> Iterator[Glimpse[View]]:
+        decoder = self._video.decoder(rough=True)
+        skimmer = Skimmer(self._video, decoder, skim, self.selection.span)
+        return self._selected(skimmer.glimpses(self.selection.threads), decoder)
+
+    def _selected(self, frames: Iterator[Timed], decoder: Decoder) -> Iterator[Timed]:
+        """Those within the span. What the decoder met on the way is noted at the end."""
         start, end = self.selection.span
-        decoder = self._video.decoder(rough=rough)
         decoder.wanted = self.selection.start or 0.0
         try:
-            for number, time, duration, frame, _ in decoder:
-                if time >= end:
+            for frame in frames:
+                if (frame.time or 0) >= end:
                     return
-                if time >= start:
-                    image = partial(self._video.display.image, frame, rough=rough)
-                    yield Frame(number, time, image, duration, frame.key_frame)
+                if (frame.time or 0) >= start:
+                    yield frame
         except DamagedError:
             if decoder.clock.end < end:
                 raise
         finally:
             self._damaged = tuple(
-                (max(first, decoder.wanted), min(last, self.selection.end or last))
+                (max(first, self.selection.start or 0.0), min(last, self.selection.end or last))
                 for first, last in decoder.ledger.close(decoder.clock.end)
-                if first < end and (first >= start or last > decoder.wanted)
+                if first < end and (first >= start or last > (self.selection.start or 0))
             )
 
     def _annotate(self, timeline: Timeline) -> Timeline:
