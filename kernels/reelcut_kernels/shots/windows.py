@@ -20,8 +20,8 @@ def windows_around(times: Doubles, start: int, stop: int, reaches: Doubles) -> I
         for reach in reaches:
             if 4 * times[middle] // reach == 4 * times[middle - 1] // reach:
                 continue
-            first = max(int(np.searchsorted(times, times[middle] - reach)) - 1, 0)
-            last = int(np.searchsorted(times, times[middle + 1] + reach)) - 1
+            first = max(_count_below(times, times[middle] - reach) - 1, 0)
+            last = _count_below(times, times[middle + 1] + reach) - 1
             if (first, last) != ends:
                 windows[count, 0], windows[count, 1], windows[count, 2] = first, middle, last
                 ends, count = (first, last), count + 1
@@ -90,6 +90,16 @@ def misfit(details: Doubles) -> float:
         expected = (old + new) ** 2 if fading else old**2 + new**2
         total += abs(np.log((detail + 1) / (expected + 1)))
     return total / len(details) + 0.03
+
+
+@kernel()
+def _count_below(rising: Doubles, limit: float) -> int:
+    """`np.searchsorted`, which in a kernel would make every run import `scipy.linalg`."""
+    low, high = 0, len(rising)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if rising[middle] < limit else (low, middle)
+    return low
 
 
 @kernel(inline=True)

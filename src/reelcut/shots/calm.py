@@ -21,9 +21,10 @@ def is_calm(thumbnails: Sequence[Thumbnail]) -> bool:
     before, after = (_picture(each).texture + settings.noise for each in (first, last))
     if abs(math.log(after / before)) > settings.calm_texture or mismatch > settings.calm_most:
         return False
-    excess = mismatch - settings.floor / 2
-    motions = (_mismatch(*step) for step in earlier)
-    return excess < 0 or excess < settings.calm_margin * min(motions, default=0)
+    allowed = math.inf if earlier else settings.floor / 2
+    for step in earlier:  # Each counts only as far as it was allowed itself.
+        allowed = settings.floor / 2 + settings.calm_margin * min(_mismatch(*step), allowed)
+    return mismatch < allowed
 
 
 @functools.lru_cache(_REMEMBERED)
