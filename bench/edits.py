@@ -251,11 +251,13 @@ def render(
     return [np.clip(frame + 0.5, 0, 255).astype(np.uint8) for frame in frames], changes
 
 
-def write_video(path: Path, frames: Iterable[np.ndarray], rate: int = 25, **options: str) -> None:
-    """Encode RGB frames as H.264, with key frames that ignore the cuts."""
+def write_video(
+    path: Path, frames: Iterable[np.ndarray], rate: int = 25, codec: str = "libx264", **options: str
+) -> None:
+    """Encode RGB frames, with key frames that ignore the cuts."""
     with av.open(path, "w") as container:
         stream = container.add_stream(
-            "libx264", rate, {"preset": "veryfast", "g": "60", "sc_threshold": "0", **options}
+            codec, rate, {"preset": "veryfast", "g": "60", "sc_threshold": "0", **options}
         )
         stream.codec_context.thread_count = 1
         for index, frame in enumerate(frames):

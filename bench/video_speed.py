@@ -1,12 +1,14 @@
-"""`reelcut events` on H.264 beside `scenedetect detect-content`, and on two hours of video."""
+"""`reelcut events` beside `scenedetect detect-content` and ffmpeg's `scdet`, and on two hours."""
 
 import json
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import cv2
@@ -14,11 +16,26 @@ import numpy as np
 
 from bench.data import region_clips, run
 from bench.edits import write_video
-from bench.measure import Cost, print_table, process_cost
+from bench.measure import print_table, process_cost
 
 N_FRAMES, RATE = 2000, 25
-LONG_FRAMES = 2 * 3600 * RATE
-VIDEOS = ("bikes 1080p", "DAVIS 1080p", "DAVIS 360p", "DAVIS 180p")
+ENCODERS = {
+    "veryfast": {},
+    "medium": {"preset": "medium"},
+    "slower": {"preset": "slower"},
+    "no-B-frames": {"bf": "0"},
+    "HEVC": {"codec": "libx265", "preset": "superfast", "x265-params": "log-level=0:scenecut=0"},
+    "VP9": {"codec": "libvpx-vp9", "deadline": "realtime", "cpu-used": "8", "b": "600k"},
+}
+# The footage, its height, the encoder, and how many times its `N_FRAMES` are played.
+VIDEOS = [
+    "bikes 1080p veryfast 1",
+    "DAVIS 1080p veryfast 1",
+    "DAVIS 360p veryfast 5",
+    *(f"bikes 360p {encoder} 5" for encoder in ENCODERS),
+    "DAVIS 180p veryfast 1",
+]
+TWO_HOURS = f"DAVIS 180p veryfast {2 * 3600 * RATE // N_FRAMES}"
 REPEATS = 2
 PROGRAMS = Path(sys.executable).parent
 
@@ -39,9 +56,9 @@ def davis_shots(data: Path) -> Iterator[list[np.ndarray]]:
 
 
 def write_input(data: Path, folder: Path, name: str) -> None:
-    """Write `N_FRAMES` of one of `VIDEOS`, and the first frame of each shot beside it."""
-    footage, lines = name.split()
-    height, starts = int(lines.removesuffix("p")), []
+    """Write one of `VIDEOS`, and the first frame of each shot beside it."""
+    footage, lines, encoder, plays = name.split()
+    height, starts, once = int(lines.removesuffix("p")), [], folder / "once.mp4"
 
     def frames() -> Iterator[np.ndarray]:
         count = 0
@@ -50,17 +67,16 @@ def write_input(data: Path, folder: Path, name: str) -> None:
             count += len(shot)
             yield from (cv2.resize(frame, (height * 16 // 9, height)) for frame in shot)
 
-    write_video(folder / f"{name}.mp4", islice(frames(), N_FRAMES))
-    np.savetxt(folder / f"{name}.txt", starts, "%d")
+    write_video(once, islice(frames(), N_FRAMES), **ENCODERS[encoder])
+    offsets = N_FRAMES * np.arange(int(plays))
+    np.savetxt(folder / f"{name}.txt", (offsets[:, None] + starts).ravel(), "%d")
+    write_looped(once, folder / f"{name}.mp4", int(plays))
 
 
-def write_long(short: Path, long: Path) -> None:
-    """Loop a video for two hours, without encoding it again."""
-    offsets = np.arange(0, LONG_FRAMES, N_FRAMES)
-    starts = offsets[:, None] + np.loadtxt(short.with_suffix(".txt"), int)
-    np.savetxt(long.with_suffix(".txt"), starts.ravel(), "%d")
+def write_looped(short: Path, long: Path, plays: int) -> None:
+    """Repeat a video without encoding it again."""
     with av.open(long, "w") as output:
-        for loop in range(len(offsets)):
+        for loop in range(plays):
             with av.open(short) as source:
                 video = source.streams.video[0]
                 if loop == 0:
@@ -73,40 +89,64 @@ def write_long(short: Path, long: Path) -> None:
                         output.mux(packet)
 
 
-def run_reelcut(video: Path) -> tuple[Cost, str]:
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    wall_seconds: float
+
+
+def timed(*command: object) -> Run:
+    start = time.perf_counter()
+    return Run(*process_cost(*command), time.perf_counter() - start)
+
+
+def run_reelcut(video: Path, threads: int = 1) -> tuple[Run, str]:
     """What the command cost, and how its boundaries compare with the cuts."""
     output = video.with_suffix(".json")
-    cost = process_cost(PROGRAMS / "reelcut", "events", video, "-o", output, "--force")
+    options = "-o", output, "--force", "--threads", threads
+    cost = timed(PROGRAMS / "reelcut", "events", video, *options)
     found = set(json.loads(output.read_text())["boundaries"])
     cuts = set(np.loadtxt(video.with_suffix(".txt"), int)[1:].tolist())
     return cost, f"{len(found & cuts)} of {len(cuts)}, {len(found - cuts)} false"
 
 
-def beside_peer(video: Path) -> list[object]:
-    peer = PROGRAMS / "scenedetect", "-q", "-i", video, "detect-content"
-    runs = [(run_reelcut(video), process_cost(*peer)) for _ in range(REPEATS)]
-    (ours, cuts), theirs = map(min, zip(*runs, strict=True))
+def beside_peers(video: Path) -> list[object]:
+    """The peers take both cores, as they do by default."""
+    scenedetect = PROGRAMS / "scenedetect", "-q", "-i", video, "detect-content"
+    scdet = "ffmpeg", "-nostdin", "-v", "error", "-i", video, "-vf", "scdet", "-f", "null", "-"
+    runs = []
+    for _ in range(REPEATS):
+        (one, cuts), (two, same_cuts) = run_reelcut(video), run_reelcut(video, threads=2)
+        assert cuts == same_cuts
+        runs.append([one, two, timed(*scenedetect), timed(*scdet)])
+    one, two, python, ffmpeg = (Run(*each) for each in np.min(runs, axis=0))
+    *words, plays = video.stem.split()
+    n_frames, fastest = int(plays) * N_FRAMES, min(python.wall_seconds, ffmpeg.wall_seconds)
     return [
-        video.stem,
-        f"{video.stat().st_size * 8e-6 * RATE / N_FRAMES:.1f}",
-        f"{ours.seconds:.1f} s, {ours.megabytes:.0f} MB",
-        f"{theirs.seconds:.1f} s, {theirs.megabytes:.0f} MB",
-        f"{theirs.seconds / ours.seconds:.2f}x",
+        " ".join(words),
+        f"{n_frames:,}",
+        f"{video.stat().st_size * 8e-6 * RATE / n_frames:.1f}",
+        f"{one.seconds:.1f} s, {one.megabytes:.0f} MB",
+        f"{python.seconds:.1f} s, {python.seconds / one.seconds:.2f}x",
+        f"{ffmpeg.seconds:.1f} s, {ffmpeg.seconds / one.seconds:.2f}x",
+        f"{two.wall_seconds:.1f} s",
+        f"{fastest:.1f} s, {fastest / two.wall_seconds:.2f}x",
         cuts,
     ]
 
 
 def print_tables(folder: Path) -> None:
+    cpu, wall = ["reelcut", "PySceneDetect", "scdet"], ["Two threads", "Faster peer"]
     print_table(
-        f"{N_FRAMES:,} frames of H.264: CPU time and peak memory of the whole process",
-        ["Video", "Mbit/s", "reelcut", "PySceneDetect", "Speed", "Exact cuts"],
-        (beside_peer(folder / f"{name}.mp4") for name in VIDEOS),
+        "The whole process: CPU time, then wall time on two cores",
+        ["Video", "Frames", "Mbit/s", *cpu, *wall, "Exact cuts"],
+        (beside_peers(folder / f"{name}.mp4") for name in VIDEOS),
     )
-    cost, cuts = run_reelcut(folder / "long.mp4")
+    cost, cuts = run_reelcut(folder / f"{TWO_HOURS}.mp4")
     print_table(
-        f"Two hours of {VIDEOS[-1]}",
-        ["Frames", "CPU s", "Peak MB", "Exact cuts"],
-        [[f"{LONG_FRAMES:,}", round(cost.seconds), round(cost.megabytes), cuts]],
+        "Two hours of 180p",
+        ["CPU s", "Peak MB", "Exact cuts"],
+        [[round(cost.seconds), round(cost.megabytes), cuts]],
     )
 
 
@@ -114,9 +154,8 @@ def main(data: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with ProcessPoolExecutor(1) as worker:  # The encoder's memory must not count as ours.
-            for video in VIDEOS:
+            for video in [*VIDEOS, TWO_HOURS]:
                 worker.submit(write_input, data, folder, video).result()
-            worker.submit(write_long, folder / f"{VIDEOS[-1]}.mp4", folder / "long.mp4").result()
         print_tables(folder)
 
 
