@@ -91,12 +91,13 @@ def test_windows_around(steps):
 
 
 def test_misfit_is_least_for_a_dissolve_and_for_a_fade():
-    share = np.linspace(0, 1, 9)
-    least = windows.misfit(np.zeros(9))
-    assert windows.misfit(90 * (1 - share) ** 2 + 50 * share**2) == pytest.approx(least)
-    assert windows.misfit((10 - 9 * share) ** 2) == pytest.approx(least)
+    share = np.linspace(0, 1, 9) ** 2
+    times = 7 + 3 * share
+    least = windows.misfit(np.zeros(9), times)
+    assert windows.misfit(90 * (1 - share) ** 2 + 50 * share**2, times) == pytest.approx(least)
+    assert windows.misfit((10 - 9 * share) ** 2, times) == pytest.approx(least)
     steady = np.log(101 / (100 * (1 - share) ** 2 + 100 * share**2 + 1)).mean()
-    assert windows.misfit(np.full(9, 100.0)) == pytest.approx(least + steady)
+    assert windows.misfit(np.full(9, 100.0), times) == pytest.approx(least + steady)
 
 
 @given(seeds, palettes, st.integers(1, 9), st.lists(st.integers(0, 5), min_size=4, max_size=4))

@@ -77,7 +77,7 @@ def best_push(first: Bytes, middle: Bytes, last: Bytes) -> tuple[int, int, bool,
 
 
 @kernel()
-def misfit(details: Doubles) -> float:
+def misfit(details: Doubles, times: Doubles) -> float:
     """The mean log ratio of a window's details to those of a steady mix of its ends, from 0.03 up.
 
     Unrelated pictures add in energy, and a picture and its own faint remnant in amplitude.
@@ -85,7 +85,7 @@ def misfit(details: Doubles) -> float:
     fading = min(details[0], details[-1]) < 0.04 * max(details[0], details[-1])
     total = 0.0
     for index, detail in enumerate(details):
-        share = index / (len(details) - 1)
+        share = (times[index] - times[0]) / (times[-1] - times[0])
         old, new = (1 - share) * np.sqrt(details[0]), share * np.sqrt(details[-1])
         expected = (old + new) ** 2 if fading else old**2 + new**2
         total += abs(np.log((detail + 1) / (expected + 1)))

@@ -27,8 +27,9 @@ class Window(NamedTuple):
     middle: Picture
     last: Picture
     cells: Bytes
-    """Those of every picture in the run, as are the `details`."""
+    """Those of every picture in the run, as are the `details` and `times`."""
     details: Doubles
+    times: Doubles
 
     @property
     def seconds(self) -> float:
@@ -57,7 +58,7 @@ def dissolve_evidence(window: Window) -> float:
     mix = np.asarray(cv2.addWeighted(first.planes, 0.5, last.planes, 0.5, 0), np.uint8)
     closeness = math.exp(cv2.mean(np.log(np.minimum(*window.end_errors()) / window.error(mix)))[0])
     dip = 2 * (middle.contrast**2 + 1) / (first.contrast**2 + last.contrast**2 + 2)
-    return closeness * math.cbrt(window.seconds / (misfit(window.details) * dip))
+    return closeness * math.cbrt(window.seconds / (misfit(window.details, window.times) * dip))
 
 
 def wipe_evidence(window: Window) -> float:

@@ -55,7 +55,8 @@ def find_transitions(
         if not (novelty := novelty_if_unrelated(pictures[first], pictures[last], settings)):
             continue
         old, between, new = aligned(pictures[first], pictures[middle], pictures[last])
-        window = Window(old, between, new, cells[first : last + 1], details[first : last + 1])
+        run = slice(first, last + 1)
+        window = Window(old, between, new, cells[run], details[run], times[run])
         evidence, kind = _best_model(window, likely[index], settings)
         # Any change of light looks like a mix, so only ends with nothing in common are proof.
         evidence *= min(novelty, 1) ** 4
