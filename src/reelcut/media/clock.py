@@ -40,7 +40,8 @@ class Joins:
     def __init__(self) -> None:
         self._positions, self._shifts = [0], [0.0]
         self._due: float | None = None
-        self._end = -math.inf
+        self.end = -math.inf
+        """When the last of the frames so far stops being shown."""
 
     @property
     def shift(self) -> float:
@@ -56,11 +57,11 @@ class Joins:
         """
         leap = 0.0 if self._due is None else due + self.shift - self._due
         if not -_JITTER < leap < (SHORTEST_JOIN if fresh else LONGEST_PAUSE):
-            self._shifts.append(self._end - shown if fresh else self.shift - leap)
+            self._shifts.append(self.end - shown if fresh else self.shift - leap)
             self._positions.append(position)
             leap = 0.0
         self._due = due + self.shift + duration
-        self._end = max(self._end, shown + self.shift + duration)
+        self.end = max(self.end, shown + self.shift + duration)
         return leap
 
     def place(self, position: int, stamp: float, expected: float) -> float:

@@ -107,7 +107,10 @@ class Demuxer:
                 packet.pts = packet.dts + ticks  # It was damaged, or guessed across a join.
             fresh = packet.is_keyframe and (after_break or steady)
             times = packet.dts * tick, packet.pts * tick, ticks * tick
+            outruns = lead > 0 and times[0] + self.joins.shift > self.joins.end
             late = self.joins.follow(position, *times, fresh=fresh) > ticks * tick / 2
+            # Where frames are reordered, a pause reaches their own stamps before the decoding ones.
+            self.lost |= late and outruns and not packet.is_keyframe and self.form == "mpegts"
         if after_break:
             self.lost |= late or not packet.is_keyframe
         elif late or self._position == 0:
