@@ -84,6 +84,8 @@ DEEP = {
     "hot pixel": spoilt(FRAMES.astype(np.uint16) * 4, np.s_[:, 5, 7], 65535),
     "hot column": spoilt(FRAMES.astype(np.uint16) * 4, np.s_[:, :, 7], 65535),
     "signed": FRAMES.astype(np.int16) * 9 - 1000,
+    "an offset beyond float32": FRAMES / 100 + 1e9,
+    "wide counts": FRAMES.astype(np.uint32) + 3_000_000_000,
     "float counts": FRAMES.astype(np.float32) * 3 + 9000,
 }
 
@@ -249,6 +251,13 @@ def test_tiff_channels_and_positions_are_not_time(tmp_path, stacks, axes, kind):
     with tifffile.TiffWriter(tmp_path / "a.tif", **kind) as file:
         for stack in stacks:
             file.write(stack, metadata={"axes": axes})
+    with pytest.raises(ReelcutError, match="one channel"):
+        read(tmp_path / "a.tif")
+
+
+def test_many_channels_that_are_shown_together_are_not_time(tmp_path):
+    about = {"axes": "CYX", "mode": "composite"}
+    tifffile.imwrite(tmp_path / "a.tif", GREY, imagej=True, metadata=about)
     with pytest.raises(ReelcutError, match="one channel"):
         read(tmp_path / "a.tif")
 

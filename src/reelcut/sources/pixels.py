@@ -72,12 +72,16 @@ def measure_range(picture: Callable[[Key], NDArray[Any]], keys: Sequence[Key]) -
 def _extremes(picture: NDArray[Any]) -> tuple[float, float]:
     """The darkest and brightest spots, but no further than four times the spread of the rest."""
     step = max(picture.shape[:2]) // 1024 + 1
-    pixels = np.nan_to_num(np.atleast_3d(picture)[::step, ::step, :3].astype(np.float32))
+    values = np.nan_to_num(np.atleast_3d(picture)[::step, ::step, :3].astype(np.float64))
+    offset = float(np.median(values[::8, ::8]))  # A large one would leave float32 no digits.
+    with np.errstate(over="ignore"):
+        pixels = np.nan_to_num((values - offset).astype(np.float32))
     if min(pixels.shape[:2]) >= 8:
         pixels = np.asarray(cv2.medianBlur(pixels, 3))
     dark, bright = np.quantile(pixels.ravel()[:: pixels.size // 10_000 | 1], [0.01, 0.99])
     reach = 4 * (bright - dark) or np.inf
-    return float(max(pixels.min(), dark - reach)), float(min(pixels.max(), bright + reach))
+    low, high = max(pixels.min(), dark - reach), min(pixels.max(), bright + reach)
+    return offset + float(low), offset + float(high)
 
 
 def upright(picture: NDArray[Any], orientation: int) -> NDArray[Any]:
@@ -101,7 +105,7 @@ def to_image(picture: NDArray[Any], size: Size, shown: DisplayRange | None, name
         if picture.dtype.kind == "f" and not np.isfinite([picture.min(), picture.max()]).all():
             raise ReelcutError(f"{name} holds NaN or infinity")
         black, white = shown if shown and is_deep(picture.dtype) else full_range(picture.dtype)
-        scaled = np.subtract(picture, black, dtype=np.float32)
+        scaled = np.subtract(picture, black, dtype=np.result_type(picture, np.float32))
         scaled *= 255 / (white - black)
         picture = np.rint(scaled, out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
     image = resized(np.ascontiguousarray(picture), size)

@@ -116,7 +116,8 @@ def orientation_of(page: tifffile.TiffPage) -> int:
 def _is_time(axis: str, file: tifffile.TiffFile) -> bool:
     """Whether an axis can be time. By default, tifffile marks an ImageJ stack as channels."""
     about = file.imagej_metadata or {}
-    unlabelled = about.get("ImageJ") == "1.11a" and not {"LUTs", "Labels"} & about.keys()
+    is_default = about.get("ImageJ") == "1.11a" and about.get("mode", "grayscale") == "grayscale"
+    unlabelled = is_default and not {"LUTs", "Labels"} & about.keys()
     return axis in _TIME_AXES or (unlabelled and about.get("channels", 0) > _MAX_CHANNELS)
 
 
