@@ -228,6 +228,12 @@ def test_a_copy_keeps_the_codec_tag(tmp_path, tag, how):
         assert clip.streams.video[0].codec_context.codec_tag == tag
 
 
+def test_an_old_phone_s_video_is_copied(tmp_path):
+    video = write_video(tmp_path / "a.3gp", shots((9, 7, 10), (96, 128)), codec="h263")
+    split_events(events_on(read(video)[1], CUTS), tmp_path / "out", copy=True)
+    assert [clip.suffix for clip in clips_in(tmp_path / "out")] == [".3gp"] * 3
+
+
 def intra_refresh(folder):
     options = {"x264-params": "keyint=12:scenecut=0:intra-refresh=1"}
     return write_video(folder / "a.mp4", shots(), options=options)

@@ -87,6 +87,7 @@ SAME = {
     "notes of two lines": prefixed("note", '"left,\ntake {}"'.format),
     "inch marks": prefixed("part", '{}" long nail'.format),
     "a film like a total": prefixed("title", lambda index: f"Total Recall {index}"),
+    "a date and a time on top": "2024-05-01\n10:00:00\n" + HEADED,
     "fenced": "```\n" + HEADED + "```\n",
     "units that are signs": "a,b,c\n%,\u2013,$\n" + ROWS,
     "wavelengths as headings": ",400.5,401.0,401.5\n" + prefixed(None, str),
@@ -111,6 +112,10 @@ def test_tables_as_people_save_them(tmp_path, form):
 @pytest.mark.parametrize("above", ["a,b\n", "Run 7\na,b\n", "Run 7, left\na,b\n"])
 def test_a_first_row_that_counts_is_data_under_a_header(tmp_path, above):
     assert load(tmp_path, above + "0,1\n0.5,2\n1,3\n").values[0].tolist() == [0, 1]
+
+
+def test_a_title_over_two_columns_is_not_r_s_header(tmp_path):
+    assert load(tmp_path, "Run 7\n" + "1.5,4\n0.5,2\n2.5,3\n" * 3).values.shape == (9, 2)
 
 
 def test_a_name_that_looks_like_a_pattern(tmp_path):
@@ -211,6 +216,8 @@ def test_lines_that_are_not_frames_are_reported(tmp_path):
         ("1,,3\n" + ROWS, 81, 1),
         ("n/a,#DIV/0!,3\n" + ROWS, 81, 2),
         ("\u2014,N.A.,3\n-nan(ind),nil,3\n" + ROWS, 82, 4),
+        ("a,note\n,\nerr,door\n-,\n" + "1,\n3,\n2,\n" * 3, 12, 3),
+        ("a,b,c\n1,,\n3,,\n2,,\nsensors ready\n" + ROWS, 83, 6),
         ("a,b,c\nNaN,NaN,NaN\n" + ROWS, 81, 3),
         ("a,b,c\n" + "err,err,err\n" * 3 + ROWS, 83, 9),
         ("a,b,c\n" + "-,-,-\n" * 2 + ROWS, 82, 6),
@@ -285,6 +292,7 @@ def test_deeplabcut_points_that_are_unsure_are_gaps(tmp_path):
     for source in (open_source(table), load(tmp_path, table.to_csv())):
         assert source.timeline.columns == ("snout x", "snout y", "paw x", "paw y")
         assert (source.timeline.n_missing, source.values.max().round()) == (2, 6)
+        assert source.timeline.skipped_lines == ()
 
 
 def test_a_part_of_an_overlong_table_is_read(tmp_path, monkeypatch):

@@ -46,15 +46,15 @@ def is_number(cell: str) -> bool:
     return isinstance(value := read_cell(cell), float) and not math.isnan(value)
 
 
-def n_values(cells: list[str]) -> int:
-    """How many cells hold a number, a date or a time."""
-    digits = (cell for cell in cells if not cell.isalpha())  # `true` may be a heading.
-    return sum(is_number(cell) or bool(_DATE.match(cell)) for cell in digits)
+def is_value(cell: str) -> bool:
+    """Whether a cell holds a number, a date or a time."""
+    return is_number(cell) or bool(_DATE.match(cell))
 
 
-def n_words(cells: list[str]) -> int:
-    return sum(isinstance(read_cell(cell), str) and not _DATE.match(cell) for cell in cells)
+def is_word(cell: str) -> bool:
+    return isinstance(read_cell(cell), str) and not _DATE.match(cell)
 
 
 def is_remark(cells: list[str]) -> bool:
-    return n_words(cells) > 0 == n_values(cells)
+    """Whether a row has words and no values. `true` may be a heading."""
+    return any(map(is_word, cells)) and not any(is_value(c) for c in cells if not c.isalpha())

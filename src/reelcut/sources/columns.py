@@ -73,14 +73,11 @@ def seconds(column: Column) -> Doubles | None:
     if values.dtype.kind in "mM":
         times = (values - values[0]) / np.timedelta64(1, "s")
     elif found := re.match(r"(\d+:\d\d:\d\d)|\d{4}[-/]", str(values[0])):  # Not 01/02/2024.
-        cast = (
-            f"TRY_CAST(unnest(string_split(?, ';')) AS {'INTERVAL' if found[1] else 'TIMESTAMPTZ'})"
-        )
+        kind = "INTERVAL" if found[1] else "TIMESTAMPTZ"
+        query = f"SELECT epoch(TRY_CAST(unnest(string_split(?, ';')) AS {kind})) t"
+        cells = ";".join(map(str, values)).replace(",", ".")
         with connect() as database:
-            database.execute(
-                f"SELECT epoch({cast}) t", [";".join(map(str, values)).replace(",", ".")]
-            )
-            times = np.ma.filled(database.fetchnumpy()["t"], np.nan)
+            times = np.ma.filled(database.execute(query, [cells]).fetchnumpy()["t"], np.nan)
     elif values.dtype != object and np.isfinite(values).all():
         about = _words(" ".join(column.header).replace("/", "per"))
         unit = sum(unit for words, unit in _SECONDS_IN.items() if re.fullmatch(words, about))

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.errors import ReelcutError
-from reelcut.sources.cells import AMBIGUOUS, is_number, n_values, n_words, read_cells
+from reelcut.sources.cells import AMBIGUOUS, is_number, is_word, read_cells
 from reelcut.sources.columns import Column, assign_roles, seconds
 from reelcut.sources.features import FeatureSource, feature_source
 from reelcut.sources.files import connect
@@ -39,9 +39,9 @@ def read_text_table(path: Path, selection: Selection) -> FeatureSource:
     names = (" ".join(cells).strip() for cells in zip(*map(header.get, named), strict=True))
     above = chain(zip(names, *header.values(), strict=True), repeat([""]))
     columns = [Column(name, a, cells) for a, (name, *cells) in zip(arrays, above, strict=False)]
-    columns[0] = columns[0]._replace(is_index=bool(header) and not columns[0].heading)
-    skipped = table.skipped.difference(n for n in named if n_words(header[n]))
-    return _source(columns, selection, path, row_numbers, sorted(skipped))
+    columns[0] = columns[0]._replace(is_index={table.header[n][0] for n in named} == {""})
+    used = (n for n in (header if named[1:] else named) if any(map(is_word, header[n])))
+    return _source(columns, selection, path, row_numbers, sorted(table.skipped - {*used}))
 
 
 def read_parquet(path: Path, selection: Selection) -> FeatureSource:
@@ -68,14 +68,15 @@ def read_data_frame(table: Any, selection: Selection) -> FeatureSource:
 def _arrays(table: TextTable) -> list[NDArray[Any]]:
     """The frames' line numbers, and then each column."""
     mark, frames, blocks = _thousands_mark(table), table.frames(), []
-    kinds = np.dtype([("", "d" if is_number(c) else "O") for c in max(table.sample, key=n_values)])
+    columns = zip(*table.sample, strict=False)
+    kinds = np.dtype([("", "d" if any(map(is_number, cells)) else "O") for cells in columns])
     text = (t.replace(".", "?").replace(",", ".") if mark == "." else t for t in table.lines)
     with suppress(ValueError):  # Where each line is a plain row, NumPy is three times as fast.
         plain = np.loadtxt(text, kinds, None, table.separator.strip(" ") or None, quotechar='"')
         lines = 1 + np.flatnonzero(list(map(bool, table.lines)))
         if plain.shape == lines.shape and not (mark == "." and kinds.hasobject):
-            columns = (plain[name] for name in kinds.names or ())
-            return [lines, *(read_cells(a, mark) if a.dtype == object else a for a in columns)]
+            arrays = (plain[name] for name in kinds.names or ())
+            return [lines, *(read_cells(a, mark) if a.dtype == object else a for a in arrays)]
     while block := list(islice(frames, min(64 + 2**19 // table.width, 512))):
         numbers, rows = zip(*block, strict=True)
         blocks.append([numbers, *(read_cells(cells, mark) for cells in zip(*rows, strict=True))])
@@ -128,8 +129,7 @@ def _source(
     _hide_unsure_points(columns)
     features, labels = assign_roles(columns, selection.columns, name)
     for index in features:
-        values = columns[index].values
-        numeric = values.dtype.kind in "buif"
+        numeric = (values := columns[index].values).dtype.kind in "buif"
         for row in np.flatnonzero(np.isinf(values)) if numeric else range(len(values)):
             if not isinstance(values[row], float) or np.isinf(values[row]):
                 raise ReelcutError(

@@ -4,18 +4,19 @@ import csv
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
-from itertools import chain, takewhile
+from itertools import compress, takewhile, zip_longest
 from pathlib import Path
-from statistics import median_high, median_low, mode
+from statistics import mode
 
 import numpy as np
 
 from reelcut.errors import ReelcutError
-from reelcut.sources.cells import is_number, is_remark, n_values, n_words, read_cells
+from reelcut.sources.cells import is_number, is_remark, is_value, is_word, read_cells
 from reelcut.sources.columns import is_label
 from reelcut.sources.files import connect, read_text
 
 _FOOTER = re.compile(r"|((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+_SNIFF = "SELECT Delimiter FROM sniff_csv(?, quote='', ignore_errors=true, all_varchar=true)"
 Row = tuple[int, list[str]]  # A line's number, and its cells.
 
 
@@ -28,7 +29,7 @@ def split_rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row
         for cells in reader:
             for cell in cells if reader.line_num > line else ():
                 pieces = cell.replace("\n", separator).split(separator)  # Rows, or a long note?
-                if "\n" in cell and len(pieces) > len(cells) and n_values(pieces):
+                if "\n" in cell and len(pieces) > len(cells) and any(map(is_value, pieces)):
                     raise csv.Error("a quote that opens there swallows the rows below")
             if cells:
                 yield line, list(map(str.strip, cells))
@@ -47,11 +48,9 @@ class TextTable:
         self._skip(comments)
         self.separator, self.sample = separator, sample = _sniff(lines)
         self.width = width = mode(map(len, sample))
-        self._n_words = median_low(map(n_words, sample))
-        self._n_values = median_high(map(n_values, sample))
+        self._numeric = [any(map(is_value, cells)) for cells in zip_longest(*sample, fillvalue="")]
         self._skip(takewhile(self._is_footer, range(len(lines), 0, -1)))
-        top = takewhile(self._is_unlike_frames, split_rows(path, lines, separator))
-        above = list(filter(self._is_heading, top))
+        above = self._rows_above()
         self._skip(range(1, max((n + 1 + "".join(c).count("\n") for n, c in above), default=0)))
         # The header has a cell for most columns. NumPy writes it as the last comment on top.
         full = [(n, c) for n, c in above if 2 * sum(map(bool, c)) >= width <= len(c) + 1]
@@ -77,28 +76,37 @@ class TextTable:
             self.lines[line - 1] = ""
 
     def _is_footer(self, line: int) -> bool:
-        cells = _cells(self.lines[line - 1], self.separator)
-        first = next(filter(None, cells), "")
+        first = next(filter(None, cells := _cells(self.lines[line - 1], self.separator)), "")
         return bool(_FOOTER.fullmatch(first)) or (len(cells) < self.width and is_remark(cells))
 
-    def _is_unlike_frames(self, row: Row) -> bool:
-        few = n_values(row[1]) < min(self._n_values, self._n_values // 2 + 1)
-        return few or n_words(row[1]) > self._n_words or self._is_heading(row)
+    def _is_wordy(self, cells: list[str]) -> bool:
+        """Whether a row has a word where frames have a value."""
+        return any(map(is_word, compress(cells, self._numeric)))
 
-    def _is_heading(self, row: Row) -> bool:
-        """Whether a row on top is a title, names or units."""
-        line, cells = row
-        wordy = n_words(cells) > max(self._n_words - (not cells[0]), 0)  # pandas' first is empty.
-        names = wordy and (is_label(cells[0]) or not n_values(cells))
-        if line == 1:
+    def _rows_above(self) -> list[Row]:
+        """Titles, names and units. They end once rows like frames have half a frame's values."""
+        above, last, n_values = list[Row](), list[str](), 0
+        for line, cells in split_rows(self.path, self.lines, self.separator):
+            if self._is_heading(line, cells, last):
+                above.append((line, cells))
+            elif len(cells) >= self.width and not self._is_wordy(cells):
+                n_values += sum(map(is_value, cells))
+            if 2 * n_values > sum(self._numeric):
+                break
+            last = cells
+        return above
+
+    def _is_heading(self, line: int, cells: list[str], last: list[str]) -> bool:
+        names = self._is_wordy(cells) and (is_label(cells[0]) or is_remark(cells))
+        if not last:
             return names or self._is_numbered(cells) or cells in (["error"], ["Error"])
         if not any(cells):  # A spreadsheet's blank row under a title.
-            last = _cells(self.lines[line - 2], self.separator)
-            return is_remark(last) and set(last[1:]) == {""}
+            return self._is_wordy(last) and set(last[1:]) == {""}
         # Units may be `-` or `%`. They do not repeat, as a logger's mark for no reading does.
+        signs = self._is_wordy(last) and not re.search(r"\w", "".join(cells))
         once = self.lines[line - 2 : line + 1].count(self.lines[line - 1]) == 1
         amount = self.width == 1 and re.search(r"\d\.\d", cells[0])
-        return once and not amount and (names or not re.search(r"\w", "".join(cells)))
+        return once and not amount and (names or signs)
 
     def _is_numbered(self, cells: list[str]) -> bool:
         """Whether headings are pandas' `0,1,2`, or years or wavelengths."""
@@ -110,7 +118,7 @@ class TextTable:
 
 def _rises(cells: list[str]) -> bool:
     """Whether numbers, after any label, rise too evenly or too long for chance."""
-    numbers = read_cells(cells[not n_values(cells[:1]) :])
+    numbers = read_cells(cells[not is_value(cells[0]) :])
     steps = np.diff(numbers) if numbers.dtype != object else np.zeros(1)
     return all(steps > 0) and (len(steps) > 7 or np.allclose(steps, steps[:1]))
 
@@ -126,16 +134,14 @@ def _sniff(lines: list[str]) -> tuple[str, list[list[str]]]:
     some = [line for line in some if re.search(r"\w", line)] or ["0"]
     starts = [line[:1000] for line in some[:50]]
     with tempfile.TemporaryDirectory() as folder, connect() as database:
-        Path(folder, "sample").write_text(re.sub('"[^"\n]*"?', "x", "\n".join(starts)), "utf-8")
-        ((guess,),) = database.execute(
-            "SELECT Delimiter FROM sniff_csv(?, quote='', escape='', comment='',"
-            " auto_type_candidates=['VARCHAR'], ignore_errors=true, null_padding=true)",
-            [str(Path(folder, "sample"))],
-        ).fetchall()
+        (file := Path(folder, "sample")).write_text(
+            re.sub('".*?"', "x", "\n".join(starts)), "utf-8"
+        )
+        ((guess,),) = database.execute(_SNIFF, [str(file)]).fetchall()
 
     def digits_in_numbers(mark: str) -> int:
-        cells = chain.from_iterable(_cells(line, mark) for line in starts)
-        return sum(map(str.isdecimal, "".join(filter(is_number, cells))))
+        numbers = (cell for line in starts for cell in _cells(line, mark) if is_number(cell))
+        return sum(map(str.isdecimal, "".join(numbers)))
 
     # DuckDB splits `1,5;2,5` at its commas, and never tries spaces.
     spaced = any(re.match(r"[^,;|\t]*$|[-\d ]+,\d+ +-?\d", line.strip()) for line in starts)
