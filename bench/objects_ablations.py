@@ -12,6 +12,7 @@ from bench.data import run
 from bench.measure import print_table
 from bench.objects_accuracy import COLUMNS, cases, headline
 from reelcut.regions.default.frames import cell_frames
+from reelcut.regions.default.settings import FINE_FLOW
 from reelcut.regions.objects.method import label_objects
 from reelcut.regions.objects.settings import DEFAULTS, Settings, Weights
 from reelcut.sources.opening import open_frames
@@ -49,7 +50,7 @@ def scorer(data: Path) -> Callable[[Settings], dict[str, float]]:
     with one_core():
         for case in cases(data):
             source = open_frames(case.source)
-            frames = list(islice(cell_frames(source, None), MOST_FRAMES))
+            frames = list(islice(cell_frames(source, None, FINE_FLOW), MOST_FRAMES))
             cached.append((frames, source.size, case.score))
 
     def scores(settings: Settings) -> dict[str, float]:

@@ -1,5 +1,7 @@
 """Pictures at other sizes, and in less memory."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -38,3 +40,18 @@ def resized(image: Image, size: Size) -> Image:
     if image.shape[:2] == (height, width):
         return image
     return np.asarray(cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA))
+
+
+def shrunk(image: Image, size: Size) -> Image:
+    """Nearly `resized` to a size that is no larger, several times as fast.
+
+    It interpolates to `size` times a power of two, and halves from there.
+    """
+    if image.shape[:2] == size:
+        return image
+    height, width = size
+    halvings = max(round(math.log2(max(image.shape[0] / height, image.shape[1] / width))), 1)
+    for power in range(halvings, -1, -1):
+        if image.shape[:2] != (height << power, width << power):
+            image = np.asarray(cv2.resize(image, (width << power, height << power)))
+    return image

@@ -48,12 +48,25 @@ def borders(planes, labels):
     return dict(sums)
 
 
-def origins(labels, flow, earlier):
-    """{(cell, the earlier cell that its pixels came from): pixels}."""
+def planes(lab):
+    """(3, H, W): each byte of the words times its unit."""
+    return np.array([(lab.words >> 8 * k & 255) * lab.units[k] for k in range(3)], float)
+
+
+def spaced(labels, cell, count):
+    """The ys and xs of `count` of a cell's pixels, one from the middle of each equal share."""
+    ys, xs = np.nonzero(labels == cell)
+    chosen = ((np.arange(count) + 0.5) * len(ys) / count).astype(int)
+    return ys[chosen], xs[chosen]
+
+
+def origins(labels, flow, earlier, count):
+    """{(cell, the earlier cell that some of its pixels came from): the pixels they stand for}."""
     counts = defaultdict(int)
-    for place in np.ndindex(labels.shape):
-        source = np.clip(place - np.rint(flow[labels[place], ::-1]), 0, np.array(labels.shape) - 1)
-        counts[int(labels[place]), int(earlier[tuple(source.astype(int))])] += 1
+    for cell, shift in enumerate(np.rint(flow[:, ::-1]).astype(int)):
+        for place in np.transpose(spaced(labels, cell, count)):
+            source = np.clip(place - shift, 0, np.array(labels.shape) - 1)
+            counts[cell, int(earlier[tuple(source)])] += np.sum(labels == cell) / count
     return dict(counts)
 
 
@@ -85,6 +98,13 @@ def brightness_equations(light, slopes, other, ys, xs, shift, noise, gradient_no
             matrix += weight * np.outer(slope, slope)
             side += weight * slope * (slope @ shift - change)
     return matrix, side
+
+
+def reweighted(terms, values, trust, model, ridge):
+    """One round of Geman-McClure regression, whose scale is the median squared misfit."""
+    squares = ((values - terms @ model) ** 2).sum(axis=1)
+    weighted = terms.T * trust / (1 + squares / np.median(squares)) ** 2
+    return np.linalg.solve(weighted @ terms + ridge * np.eye(len(model)), weighted @ values)
 
 
 def relax(matrices, sides, bonds, shifts, sweeps, knee, damping):
@@ -166,7 +186,11 @@ def soft_histogram(places, weights, shape):
 
 
 def snap(image, colours, pixels, smoothness, cells, regions):
-    """Try every move of each pixel in turn, and count parts to see whether it is allowed."""
+    """Try every move of each pixel in turn, and count parts to see whether it is allowed.
+
+    Also returns the neighbours that each move leaves behind.
+    """
+    left = []
     cells, regions = np.pad(cells.astype(int), 1), np.pad(regions.astype(int) + 1, 1)
     for y, x in np.transpose(np.unravel_index(pixels, image.shape[:2])) + 1:
         ring = regions[y - 1 : y + 2, x - 1 : x + 2].copy()
@@ -175,7 +199,8 @@ def snap(image, colours, pixels, smoothness, cells, regions):
         if len({arcs[0, 1], arcs[1, 2], arcs[2, 1], arcs[1, 0]} - {0}) != 1:
             continue
         places = {}
-        for place in [(y, x), (y - 1, x), (y, x + 1), (y + 1, x), (y, x - 1)]:
+        sides = [(y - 1, x), (y, x + 1), (y + 1, x), (y, x - 1)]
+        for place in [(y, x), *sides]:
             if regions[place]:
                 places.setdefault(regions[place], place)
         costs = {
@@ -185,4 +210,6 @@ def snap(image, colours, pixels, smoothness, cells, regions):
         }
         best = min(costs, key=costs.get)
         cells[y, x], regions[y, x] = cells[best], regions[best]
-    return regions[1:-1, 1:-1] - 1
+        if regions[y, x] != own:
+            left += [(v - 1) * image.shape[1] + u - 1 for v, u in sides if regions[v, u] == own]
+    return regions[1:-1, 1:-1] - 1, left

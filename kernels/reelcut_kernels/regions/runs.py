@@ -2,7 +2,7 @@
 
 import math
 
-from reelcut_kernels.arrays import Bytes, Doubles, Indices, Singles
+from reelcut_kernels.arrays import Bytes, Doubles, Indices, Singles, Unsigned
 from reelcut_kernels.policy import kernel
 
 
@@ -25,3 +25,13 @@ def run_means(
             speed += math.sqrt(moves[x, 2] * moves[x, 2] + moves[x, 3] * moves[x, 3])
         for index, total in enumerate((red, green, blue, dx, dy, own_x, own_y, speed)):
             out[index, run] = total / (stops[run] - starts[run])
+
+
+@kernel()
+def add_colours(channels: Bytes, patches: Unsigned, sums: Indices) -> None:
+    """Add each pixel's (red, green, blue, 1) to its patch's two words, 32 bits to each."""
+    for pixel in range(len(patches)):
+        red, green, blue = channels[3 * pixel], channels[3 * pixel + 1], channels[3 * pixel + 2]
+        patch = patches[pixel]
+        sums[patch, 0] += red + (green << 32)
+        sums[patch, 1] += blue + (1 << 32)

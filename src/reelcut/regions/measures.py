@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.arrays import Doubles, Image, Indices, Labels, Singles
-from reelcut_kernels.regions.runs import run_means
+from reelcut.arrays import Doubles, Image, Indices, Labels, Singles, Unsigned
+from reelcut_kernels.regions.runs import add_colours, run_means
 
 
 class Shapes(NamedTuple):
@@ -68,6 +68,14 @@ class _Runs:
         return Shapes(
             self.ids.astype(np.int64), self.areas.astype(np.int64), lows.T, highs.T, centroids
         )
+
+
+def mean_colours(image: Image, patches: Unsigned, count: int) -> Singles:
+    """(count, 3): the mean RGB of each patch, given (h, w) of their numbers."""
+    sums = np.zeros((count, 2), np.int64)
+    add_colours(np.require(image, requirements=("C", "W")).ravel(), patches.ravel(), sums)
+    halves = sums.view(np.uint32).astype(np.float32)
+    return np.asarray(halves[:, :3] / halves[:, 3:])
 
 
 def shapes_of(labels: Labels) -> Shapes:

@@ -6,29 +6,30 @@ from hypothesis import strategies as st
 
 from reelcut.regions.default import motion
 from reelcut.regions.default.camera import camera_shifts
-from reelcut.regions.default.cells import colour_planes, find_cells
+from reelcut.regions.default.cells import find_cells
+from reelcut.regions.default.colours import lab_of
 from reelcut.regions.default.frames import cell_frames
-from reelcut.regions.default.settings import DEFAULTS
 from reelcut.regions.flow import flow_since
 from reelcut.sources.opening import open_frames
-from reelcut_kernels.regions.default import gradients, matching
+from reelcut_kernels.regions.default import fitting, gradients, matching
+from reelcut_kernels.regions.default.pixels import SAMPLES
 from tests.oracles import cells as oracle
 from tests.regions.scenes import as_dict, moving_disc, pictures, texture
 
 
 def setting(image, columns):
-    """A picture's planes, two others, its cells and mesh, and a random shift for each cell."""
-    planes = colour_planes(image)
-    others = [colour_planes(np.roll(image, 1, axis)) for axis in (0, 1)]
-    cells = find_cells(planes, 3)
+    """A picture in Lab, two others, its cells and mesh, and a random shift for each cell."""
+    lab = lab_of(image)
+    others = [lab_of(np.roll(image, 1, axis)) for axis in (0, 1)]
+    cells = find_cells(lab, 5)
     shifts = np.random.default_rng(0).normal(0, 2, (len(cells.sizes), columns))
-    return (planes, *others), cells, motion._mesh(cells, DEFAULTS), shifts.astype(np.float32)
+    return (lab, *others), cells, motion.mesh_of(lab, cells), shifts.astype(np.float32)
 
 
 def dense_bonds(mesh):
-    count = len(mesh.neighbour_starts) - 1
+    count = len(mesh.starts) - 1
     bonds = np.zeros((count, count))
-    bonds[np.repeat(range(count), np.diff(mesh.neighbour_starts)), mesh.neighbours] = mesh.bonds
+    bonds[np.repeat(range(count), np.diff(mesh.starts)), mesh.neighbours] = mesh.bonds
     return bonds
 
 
@@ -50,39 +51,41 @@ def test_a_cell_adopts_the_cheapest_shift_on_offer(image, choice):
     frames, cells, mesh, shifts = setting(image, 4)
     count, cell = len(shifts), choice % len(shifts)
     shifts, bonds = np.concatenate([shifts, shifts[::-1] + 1]), dense_bonds(mesh)[cell]
-    ys, xs = (axis[:: matching.STRIDE] for axis in np.nonzero(cells.labels == cell))
+    ys, xs = oracle.spaced(cells.labels, cell, SAMPLES)
+    own, *others = map(oracle.planes, frames)
 
     def cost(shift):
         gaps = np.minimum(abs(shifts - shift).sum(axis=1) / 2, matching.BREAK)
         better, worse = sorted(
-            oracle.mismatch(frames[0], other, ys, xs, half, matching.WORST_PIXEL)
-            for other, half in zip(frames[1:], np.split(shift, 2), strict=True)
+            oracle.mismatch(own, other, ys, xs, half, matching.WORST_PIXEL)
+            for other, half in zip(others, np.split(shift, 2), strict=True)
         )
         error = better + matching.WORSE_SHARE * (worse - better)
         return cells.sizes[cell] * (error + 0.5 * gaps[count + cell]) + bonds @ gaps[:count]
 
     found, errors = shifts.copy(), np.full(count, -1, np.float32)
-    matching.adopt_shifts(frames, mesh, np.uint32([cell]), np.float32(0.5), found, errors)
+    words, visits = (frames[1].words, frames[2].words), (np.uint32([cell]), np.float32(0.5))
+    matching.adopt_shifts(words, frames[0].units, mesh, *visits, found, errors, errors > 0)
     offers = shifts[[cell, count + cell, *np.flatnonzero(bonds)]]
     assert cost(found[cell]) == pytest.approx(min(map(cost, offers)), rel=1e-3, abs=1e-3)
 
 
 @given(pictures(), st.integers(1, 3))
 def test_the_gradient_step_equals_dense_least_squares(image, sweeps):
-    (planes, other, _), cells, mesh, shifts = setting(image, 2)
-    slopes, found = (planes[1] / 9, planes[2] / 9), np.empty((len(shifts), 5), np.float32)
-    gradients.brightness_equations(planes[0], slopes, other[0], mesh, shifts, found)
+    (lab, other, _), cells, mesh, shifts = setting(image, 2)
+    sobel = np.random.default_rng(0).integers(-200, 200, (*lab.words.shape, 2), np.int16)
+    found, unit = np.empty((len(shifts), 5), np.float32), lab.units[0]
+    packed = sobel.view(np.int32)[..., 0]
+    gradients.brightness_equations(mesh, packed, other.words, unit, shifts, found)
     matrices, sides = found[:, [0, 1, 1, 2]].reshape(-1, 2, 2), found[:, 3:]
+    pictures = oracle.planes(lab)[0], sobel.transpose(2, 0, 1) * unit / 8, oracle.planes(other)[0]
     for cell, shift in enumerate(shifts):
-        pixels, noise = (
-            np.nonzero(cells.labels == cell),
-            (gradients.NOISE, gradients.GRADIENT_NOISE),
-        )
+        pixels, share = oracle.spaced(cells.labels, cell, SAMPLES), cells.sizes[cell] / SAMPLES
         matrix, side = oracle.brightness_equations(
-            planes[0], slopes, other[0], *pixels, shift, *noise
+            *pictures, *pixels, shift, gradients.NOISE, gradients.GRADIENT_NOISE
         )
-        assert matrices[cell] == pytest.approx(matrix, rel=1e-3, abs=1e-3)
-        assert sides[cell] == pytest.approx(side, rel=1e-3, abs=1e-3)
+        assert matrices[cell] == pytest.approx(share * matrix, rel=1e-3, abs=1e-3)
+        assert sides[cell] == pytest.approx(share * side, rel=1e-3, abs=1e-3)
     found[:, [0, 2]] += 1  # Keeps rounding from growing where the slopes are all alike.
     expected = oracle.relax(
         matrices + np.eye(2),
@@ -99,14 +102,26 @@ def test_the_gradient_step_equals_dense_least_squares(image, sweeps):
 
 @given(pictures())
 def test_links_count_where_each_pixel_came_from(image):
-    (_, other, _), cells, _, flow = setting(image, 2)
+    (_, other, _), cells, mesh, flow = setting(image, 2)
     earlier = find_cells(other, 2)
-    found = {pair: row[0] for pair, row in as_dict(motion.flow_links(cells, flow, earlier)).items()}
-    assert found == oracle.origins(cells.labels, flow, earlier.labels)
+    found = {pair: row[0] for pair, row in as_dict(motion.flow_links(mesh, flow, earlier)).items()}
+    assert found == oracle.origins(cells.labels, flow, earlier.labels, SAMPLES)
+
+
+@given(st.integers(5, 40), st.sampled_from([3, 6]), st.integers(1, 4))
+def test_a_round_of_the_robust_fit_equals_weighted_least_squares(half, n_terms, k):
+    rng = np.random.default_rng(half)
+    rows, trust = rng.normal(size=(6 + k, 2 * half + 1)), rng.uniform(1, 9, 2 * half + 1)
+    model = rng.normal(size=(6, k))
+    expected = oracle.reweighted(
+        rows[:n_terms].T, rows[6:].T, trust, model[:n_terms], fitting.RIDGE
+    )
+    fitting.reweigh(rows, n_terms, trust, model, np.empty((2, len(trust))), np.empty((6, 6 + k)))
+    assert model[:n_terms] == pytest.approx(expected, rel=0.02, abs=0.01)  # Its median is to 1%.
 
 
 def test_the_camera_is_found_behind_a_large_object():
-    cells = find_cells(colour_planes(texture((90, 120), 128, 0)), 4)
+    cells = find_cells(lab_of(texture((90, 120), 128, 0)), 4)
     x, y = cells.centres.T
     field = np.column_stack([2 + 0.01 * y + 1e-4 * x * x, -1 - 0.01 * x])
     is_object = np.hypot(x - 60, y - 45) < 35

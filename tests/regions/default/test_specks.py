@@ -2,7 +2,8 @@ import numpy as np
 
 from reelcut.regions.default.blocks import PieceFrame
 from reelcut.regions.default.cells import find_cells
-from reelcut.regions.default.motion import flow_links
+from reelcut.regions.default.colours import lab_of
+from reelcut.regions.default.motion import flow_links, mesh_of
 from reelcut.regions.default.settings import DEFAULTS
 from reelcut.regions.default.specks import without_specks
 
@@ -10,9 +11,11 @@ from reelcut.regions.default.specks import without_specks
 def tidied(*maps):
     """Remove specks from still frames of square cells, each given as rows of digits."""
     owners = np.array([[list(map(int, row)) for row in rows.split()] for rows in maps], np.uint32)
-    cells = find_cells(np.zeros((3, *owners.shape[1:]), np.float32), 1)
+    lab = lab_of(np.zeros((*owners.shape[1:], 3), np.uint8))
+    cells = find_cells(lab, 1)
     flow = np.zeros((len(cells.sizes), 2), np.float32)
-    frame = PieceFrame(None, cells, flow, flow_links(cells, flow, cells), np.arange(len(flow)))
+    links = flow_links(mesh_of(lab, cells), flow, cells)
+    frame = PieceFrame(None, cells, flow, links, np.arange(len(flow)))
     found = without_specks([frame] * len(maps), owners.reshape(len(maps), -1), DEFAULTS)
     return tuple(
         " ".join("".join(map(str, row)) for row in one.reshape(owners.shape[1:])) for one in found

@@ -4,7 +4,15 @@ import numpy as np
 
 from reelcut_kernels.arrays import Singles
 from reelcut_kernels.policy import kernel
-from reelcut_kernels.regions.default.matching import Mesh
+from reelcut_kernels.regions.default.pixels import (
+    SAMPLES,
+    Mesh,
+    Words,
+    bilinear,
+    blend,
+    channel,
+    square_at,
+)
 
 # A pixel's expected squared error: sensor noise, plus a share of its squared gradient.
 NOISE, GRADIENT_NOISE = np.float32(1), np.float32(0.1)
@@ -14,45 +22,36 @@ KNEE = np.float32(0.1)
 DAMPING = np.float32(0.01)
 
 
-@kernel()
+@kernel(fastmath=True)
 def brightness_equations(
-    light: Singles,
-    slopes: tuple[Singles, Singles],
-    other: Singles,
-    mesh: Mesh,
-    shifts: Singles,
-    out: Singles,
+    mesh: Mesh, slopes: Words, other: Words, unit: np.float32, shifts: Singles, out: Singles
 ) -> None:
     """Each cell's robust Lucas-Kanade equations, linearised at its shift (dx, dy) to `other`.
 
-    `out` is (cells, 5): the matrix entries xx, xy and yy, then the right-hand side.
+    Brightness is the first channel times `unit`. `slopes` (H, W) has its Sobel responses, across in
+    the low 16 bits and down in the high. `out` is (cells, 5): the matrix entries xx, xy and yy,
+    then the right-hand side.
     """
-    height, width = light.shape
-    across, downward = slopes
-    starts, xs, ys = mesh.pixel_starts, mesh.xs, mesh.ys
+    samples, frame, slope_unit = mesh.samples, other.ravel(), unit / np.float32(8)
     for cell in range(len(out)):
         dx, dy = shifts[cell, 0], shifts[cell, 1]
-        whole_x, whole_y = np.floor(dx), np.floor(dy)
-        right, down = dx - whole_x, dy - whole_y
+        across, down, weights = bilinear(dx, dy)
+        share = mesh.sizes[cell] / np.float32(SAMPLES)
         xx = xy = yy = xt = yt = np.float32(0)
-        for pixel in range(starts[cell], starts[cell + 1]):
-            x, y = xs[pixel], ys[pixel]
-            to_x, to_y = x + int(whole_x), y + int(whole_y)
-            if 0 <= to_x < width - 1 and 0 <= to_y < height - 1:
-                x0, y0 = np.uint32(to_x), np.uint32(to_y)
-                x1, y1 = np.uint32(to_x + 1), np.uint32(to_y + 1)
-                top = other[y0, x0] + right * (other[y0, x1] - other[y0, x0])
-                bottom = other[y1, x0] + right * (other[y1, x1] - other[y1, x0])
-                change = top + down * (bottom - top) - light[y, x]
-                gx, gy = across[y, x], downward[y, x]
-                weight = np.float32(1) / (
-                    NOISE + change * change + GRADIENT_NOISE * (gx * gx + gy * gy)
-                )
-                xx += weight * gx * gx
-                xy += weight * gx * gy
-                yy += weight * gy * gy
-                xt += weight * gx * change
-                yt += weight * gy * change
+        for sample in range(SAMPLES):
+            x, y = samples[cell, 0, sample], samples[cell, 1, sample]
+            inside, square = square_at(frame, other.shape, x + across, y + down)
+            change = unit * (blend(square, weights, 0) - channel(samples[cell, 2, sample], 0))
+            slope = slopes[np.uint32(y), np.uint32(x)]
+            gx = slope_unit * np.float32(np.int16(slope))
+            gy = slope_unit * np.float32(np.int16(slope >> 16))
+            weight = share if inside else np.float32(0)
+            weight /= NOISE + change * change + GRADIENT_NOISE * (gx * gx + gy * gy)
+            xx += weight * gx * gx
+            xy += weight * gx * gy
+            yy += weight * gy * gy
+            xt += weight * gx * change
+            yt += weight * gy * change
         out[cell, 0], out[cell, 1], out[cell, 2] = xx, xy, yy
         out[cell, 3], out[cell, 4] = xx * dx + xy * dy - xt, xy * dx + yy * dy - yt
 
@@ -62,7 +61,7 @@ def relax(
     equations: Singles, mesh: Mesh, stiffness: np.float32, sweeps: int, shifts: Singles
 ) -> None:
     """Gauss-Seidel sweeps, to and fro, on the equations plus total variation between cells."""
-    starts, neighbours, bonds = mesh.neighbour_starts, mesh.neighbours, mesh.bonds
+    starts, neighbours, bonds = mesh.starts, mesh.neighbours, mesh.bonds
     for sweep in range(sweeps):
         for visit in range(len(shifts)):
             cell = np.uint32(len(shifts) - 1 - visit if sweep % 2 else visit)

@@ -41,51 +41,78 @@ def sort_by_group(groups: Unsigned, starts: Unsigned, order: Unsigned) -> None:
 
 
 @kernel()
+def look_up(table: Unsigned, indices: Unsigned, out: Unsigned) -> None:
+    """`table[indices]`, which NumPy gives only after widening the indices."""
+    for item in range(len(indices)):
+        out[item] = table[indices[item]]
+
+
+@kernel()
 def list_crossings(
-    groups: Unsigned,
-    firsts: Unsigned,
-    seconds: Unsigned,
-    lows: Unsigned,
-    highs: Unsigned,
-    kept: Unsigned,
+    groups: Unsigned, firsts: Unsigned, seconds: Unsigned, crossings: Unsigned, starts: Unsigned
 ) -> int:
-    """List the edges between different groups: both groups, and its number. Returns how many."""
-    count = np.uint32(0)
+    """List the edges between different groups, and return how many.
+
+    `crossings` (3, edges) gets the lower group, the higher and the edge's number. `starts` begins
+    as zeros, and counts each lower group one place on.
+    """
+    count = np.uint64(0)
     for edge in range(len(firsts)):
         first, second = groups[firsts[edge]], groups[seconds[edge]]
-        lows[count], highs[count], kept[count] = min(first, second), max(first, second), edge
-        count = np.uint32(count + (first != second))
+        low = min(first, second)
+        crossings[0, count], crossings[1, count] = low, first ^ second ^ low
+        crossings[2, count] = edge
+        count += np.uint64(first != second)
+    for crossing in range(count):
+        starts[crossings[0, crossing] + np.uint32(1)] += 1
     return int(count)
 
 
 @kernel()
 def number_pairs(
+    crossings: Unsigned,
     starts: Unsigned,
     order: Unsigned,
-    seconds: Unsigned,
     latest: Unsigned,
     numbers: Unsigned,
     ends: Unsigned,
 ) -> int:
-    """Give equal (first, second) pairs one number, and return how many differ.
+    """Give the edges that join one pair of groups one of `numbers`, from 1. Returns the last.
 
-    `starts` and `order` sort the pairs by their first. `ends` (2, n) receives each distinct
-    pair. `latest` is scratch, zeros for each possible second.
+    The first two arguments are from `list_crossings`. `ends` (2, crossings + 1) receives each pair.
+    `order` is scratch for each crossing, and `latest` zeros for each group.
     """
-    count = np.uint32(0)
-    for first in range(len(starts) - 1):
-        before = count
-        for place in range(starts[first], starts[first + 1]):
-            pair = order[np.uint32(place)]
-            second = seconds[pair]
-            seen = latest[second]
-            is_new = seen <= before
-            count = np.uint32(count + is_new)
-            seen = count if is_new else seen
-            number = np.uint32(seen - 1)
-            latest[second], numbers[pair] = seen, number
-            ends[0, number], ends[1, number] = first, second
+    for group in range(1, len(starts)):
+        starts[group] += starts[group - 1]
+    for crossing in range(len(order)):
+        place = starts[crossings[0, crossing]]
+        order[place], starts[crossings[0, crossing]] = crossing, place + 1
+    count, before, last = np.int64(0), np.int64(0), np.int64(-1)
+    for place in range(len(order)):
+        crossing = order[place]
+        low, high = np.int64(crossings[0, crossing]), crossings[1, crossing]
+        # Masks, since the compiler would turn a choice into a branch that cannot be predicted.
+        before += count - before & last - low >> 63
+        seen = np.int64(latest[high])
+        is_new = seen - before - 1 >> 63
+        count -= is_new
+        number = np.uint64(seen + (count - seen & is_new))
+        latest[high], numbers[crossings[2, crossing]], last = number, number, low
+        ends[0, number], ends[1, number] = low, high
     return int(count)
+
+
+@kernel()
+def choose_nearest(
+    firsts: Unsigned, seconds: Unsigned, distances: Singles, least: Singles, hosts: Unsigned
+) -> None:
+    """Set each node's host to its nearest neighbour, if that is nearer than its `least`."""
+    for edge in range(len(distances)):
+        first, second, distance = firsts[edge], seconds[edge], distances[edge]
+        if distance < least[first]:
+            least[first], hosts[first] = distance, second
+        if distance < least[second]:
+            least[second], hosts[second] = distance, first
 
 
 @kernel(fastmath=True)

@@ -1,14 +1,15 @@
 """From labelled cells to labelled pixels at full size, with borders on the image's edges."""
 
+import functools
 import math
 
-import cv2
 import numpy as np
 
-from reelcut.arrays import Image, Size, Unsigned
-from reelcut.images import PackedImage, resized
+from reelcut.arrays import Image, Indices, Size, Unsigned
+from reelcut.images import PackedImage
+from reelcut.regions.default.graph import look_up
 from reelcut.regions.default.settings import DEFAULTS, Settings
-from reelcut.regions.default.sums import sum_by
+from reelcut.regions.measures import mean_colours
 from reelcut_kernels.regions.default import snapping
 
 # The most that one enlargement scales by.
@@ -27,21 +28,22 @@ def pixel_regions(
     Labels are enlarged in steps. After each, the pixels on a border choose between the cells
     around them by colour, as the paper's extension places pixels among its sampled columns.
     """
+    regions = look_up(owners, cells)
     if cells.shape == guide.size:
-        return owners.take(cells)
-    colours = sum_by(cells.ravel(), image.reshape(-1, 3), len(owners))
-    colours /= np.bincount(cells.ravel(), minlength=len(owners))[:, None]
-    regions = owners.take(cells)
-    scale = max(large / small for large, small in zip(guide.size, cells.shape, strict=True))
-    n_steps = math.ceil(math.log(scale, ENLARGEMENT))
-    sizes = np.geomspace(cells.shape, guide.size, n_steps + 1).round().astype(int).tolist()
-    large, smoothness = guide.image(), np.float32(settings.smoothness)
-    for height, width in sizes[1:]:
-        picture = resized(large, (height, width))
+        return regions
+    colours, smoothness = mean_colours(image, cells, len(owners)), np.float32(settings.smoothness)
+    scales = np.divide(guide.size, cells.shape)
+    n_steps = math.ceil(math.log(scales.max(), ENLARGEMENT))
+    for coarser in range(n_steps)[::-1]:
+        height, width = np.rint(guide.size / scales ** (coarser / n_steps)).astype(int).tolist()
         cells, regions = enlarged(cells, (height, width)), enlarged(regions, (height, width))
-        for _ in range(settings.snaps):
-            pixels = _border_pixels(regions)
-            snapping.snap_pixels(picture, colours, pixels, smoothness, cells, regions)
+        pixels, grid = _border_pixels(regions), _nearest(guide.size, (height, width))
+        for _ in range(settings.snaps):  # After the first, only where the border has just moved.
+            seen = np.empty((len(pixels), 3), np.float32)
+            snapping.read_colours(guide.planes, *grid, pixels, seen)
+            exposed = np.empty(4 * len(pixels), np.int64)
+            count = snapping.snap_pixels(seen, colours, pixels, smoothness, cells, regions, exposed)
+            pixels = exposed[:count]
     return regions
 
 
@@ -49,15 +51,26 @@ def enlarged(labels: Unsigned, size: Size) -> Unsigned:
     """Repeat labels to fill `size`."""
     if labels.shape == size:
         return labels
-    large = cv2.resize(labels.view(np.int32), size[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-    return large.view(np.uint32)
+    large = np.empty(size, np.uint32)
+    snapping.enlarge(labels, *_nearest(labels.shape, size), large)
+    return large
 
 
-def _border_pixels(regions: Unsigned) -> Unsigned:
+@functools.lru_cache(maxsize=16)
+def _nearest(source: Size, size: Size) -> tuple[Unsigned, Unsigned]:
+    """The row and the column of `source` under the middle of each of those of `size`."""
+    rows, columns = (
+        ((2 * np.arange(new) + 1) * old // (2 * new)).astype(np.uint32)
+        for old, new in zip(source, size, strict=True)
+    )
+    return rows, columns
+
+
+def _border_pixels(regions: Unsigned) -> Indices:
     """The flat numbers of the pixels that have another region beside them."""
     flat, on_border = regions.ravel(), np.zeros(regions.size, np.bool_)
     for away in 1, regions.shape[1]:  # The ends of rows get in too, which does no harm.
         differs = flat[away:] != flat[:-away]
         on_border[away:] |= differs
         on_border[:-away] |= differs
-    return np.flatnonzero(on_border).astype(np.uint32)
+    return np.flatnonzero(on_border)

@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reelcut.arrays import Image, Singles, Size
-from reelcut.images import PackedImage, resized
-from reelcut.regions.default.cells import Cells, cell_step, colour_planes, find_cells
+from reelcut.arrays import Image, Size
+from reelcut.images import PackedImage, shrunk
+from reelcut.regions.default.cells import Cells, cell_step, find_cells
+from reelcut.regions.default.colours import Lab, lab_of
 from reelcut.regions.default.graph import Edges
-from reelcut.regions.default.motion import Motion, Neighbour, cell_motion, flow_links
+from reelcut.regions.default.motion import Motion, Neighbour, cell_motion, flow_links, mesh_of
 from reelcut.regions.default.settings import DEFAULTS, Settings
 from reelcut.regions.default.sums import Overlap
 from reelcut.regions.flow import flow_since
@@ -59,36 +60,40 @@ def cell_frames(
 
     def keep(frame: Frame) -> Picture:
         large = frame.image(guide_size)
-        return Picture(frame.time, frame.duration, resized(large, size).copy(), PackedImage(large))
+        return Picture(frame.time, frame.duration, shrunk(large, size).copy(), PackedImage(large))
 
     pictures = mark_cuts(
         map(keep, source.frames()),
-        lambda picture: resized(picture.image, THUMBNAIL_SIZE),
+        lambda picture: shrunk(picture.image, THUMBNAIL_SIZE),
         lambda picture: None if source.kind == "photos" else picture.time,
     )
     earlier = None
-    for picture, planes, before, after in _with_neighbours(pictures, settings):
-        cells = find_cells(planes, step, settings)
-        motion = cell_motion(planes, cells, before, after, settings)
-        links = flow_links(cells, motion.flow, earlier) if before and earlier else None
+    for picture, lab, before, after in _with_neighbours(pictures, settings):
+        cells = find_cells(lab, step, settings)
+        mesh = mesh_of(lab, cells, settings)
+        motion = cell_motion(lab, cells, mesh, before, after, settings)
+        links = flow_links(mesh, motion.flow, earlier) if before and earlier else None
         yield CellFrame(picture, cells, motion, links)
         earlier = cells
 
 
 def _with_neighbours(
     pictures: Iterator[tuple[Picture, bool]], settings: Settings
-) -> Iterator[tuple[Picture, Singles, Neighbour | None, Neighbour | None]]:
-    """Each picture with its colour planes, and the frames beside it in the same shot."""
+) -> Iterator[tuple[Picture, Lab, Neighbour | None, Neighbour | None]]:
+    """Each picture in Lab, and the frames beside it in the same shot."""
     picture, _ = next(pictures)
-    planes, before = colour_planes(picture.image, settings), None
+    lab, before = lab_of(picture.image, settings), None
+    size = scaled_to_area(lab.words.shape, settings.flow_pixels)
+    grey = shrunk(lab.light, size)
     for following, is_cut in pictures:
-        next_planes = colour_planes(following.image, settings)
+        next_lab = lab_of(following.image, settings)
+        next_grey = shrunk(next_lab.light, size)
         after = (
             None
             if is_cut
-            else Neighbour(next_planes, flow_since(picture.image, following.image, rough=True))
+            else Neighbour(next_lab, flow_since(grey, next_grey, settings.flow_effort))
         )
-        yield picture, planes, before, after
-        before = Neighbour(planes, after.flow) if after else None
-        picture, planes = following, next_planes
-    yield picture, planes, before, None
+        yield picture, lab, before, after
+        before = Neighbour(lab, after.flow) if after else None
+        picture, lab, grey = following, next_lab, next_grey
+    yield picture, lab, before, None

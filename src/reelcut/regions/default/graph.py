@@ -24,21 +24,22 @@ class Edges(NamedTuple, Generic[Sums]):
     sums: Sums
 
     def distinct(self) -> "Edges[Sums]":
-        """Add up the edges that have the same first and the same second. O(edges + nodes)."""
-        n_nodes = int(max(self.firsts.max(initial=0), self.seconds.max(initial=0))) + 1
-        numbers, ends = np.empty_like(self.firsts), np.empty((2, len(self.firsts)), np.uint32)
-        starts, order = sort_by_group(self.firsts, n_nodes)
-        latest = np.zeros(n_nodes, np.uint32)
-        count = graphs.number_pairs(starts, order, self.seconds, latest, numbers, ends)
-        sums = each(lambda field: sum_by(numbers, field, count), self.sums)
-        return Edges(ends[0, :count].copy(), ends[1, :count].copy(), sums)
+        """Add up the edges that have the same first and the same second."""
+        n_firsts, n_seconds = (int(ends.max(initial=0)) + 1 for ends in self[:2])
+        everyone = np.arange(n_firsts + n_seconds, dtype=np.uint32)
+        firsts, seconds, sums = self.shifted(0, n_firsts).between(everyone)
+        return Edges(firsts, seconds - n_firsts, sums)
 
     def between(self, groups: Unsigned) -> "Edges[Sums]":
-        """The undirected edges between groups of nodes."""
-        lows, highs, kept = np.empty((3, len(self.firsts)), np.uint32)
-        count = graphs.list_crossings(groups, self.firsts, self.seconds, lows, highs, kept)
-        sums = each(lambda field: field.take(kept[:count], 0), self.sums)
-        return Edges(lows[:count], highs[:count], sums).distinct()
+        """The undirected edges between groups of nodes, the lower first. O(edges)."""
+        crossings = np.empty((3, len(self.firsts)), np.uint32)
+        starts, latest = np.zeros((2, len(groups) + 1), np.uint32)
+        found = graphs.list_crossings(groups, self.firsts, self.seconds, crossings, starts)
+        order, ends = np.empty(found, np.uint32), np.empty((2, found + 1), np.uint32)
+        numbers = np.zeros_like(self.firsts)  # An edge inside a group keeps 0, and is dropped.
+        stop = graphs.number_pairs(crossings, starts, order, latest, numbers, ends) + 1
+        sums = each(lambda field: sum_by(numbers, field, stop)[1:], self.sums)
+        return Edges(ends[0, 1:stop].copy(), ends[1, 1:stop].copy(), sums)
 
     def renamed(
         self, firsts: Unsigned | None = None, seconds: Unsigned | None = None
@@ -98,6 +99,13 @@ class Graph(NamedTuple, Generic[Nodes]):
         count = int(groups.max()) + 1
         nodes = each(lambda field: sum_by(groups, field, count), self.nodes)
         return Graph(nodes, self.edges.between(groups))
+
+
+def look_up(table: Unsigned, indices: Unsigned) -> Unsigned:
+    """`table[indices]`, in a third of the time."""
+    out = np.empty(indices.shape, np.uint32)
+    graphs.look_up(table, indices.ravel(), out.ravel())
+    return out
 
 
 def sort_by_group(groups: Unsigned, n_groups: int) -> tuple[Unsigned, Unsigned]:

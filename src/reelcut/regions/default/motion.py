@@ -8,17 +8,19 @@ import numpy as np
 from reelcut.arrays import Singles
 from reelcut.regions.default.camera import camera_shifts
 from reelcut.regions.default.cells import Cells
+from reelcut.regions.default.colours import Lab
 from reelcut.regions.default.graph import Edges, sort_by_group
 from reelcut.regions.default.settings import DEFAULTS, Settings
-from reelcut.regions.default.sums import Overlap, sum_by
+from reelcut.regions.default.sums import Overlap
 from reelcut.regions.flow import Flow
 from reelcut_kernels.regions.default import gradients, matching
+from reelcut_kernels.regions.default.pixels import SAMPLES, Mesh, pick_samples
 
 
 class Neighbour(NamedTuple):
     """The frame before or after, and the flow of the later of the two frames."""
 
-    planes: Singles
+    lab: Lab
     flow: Flow
 
 
@@ -38,79 +40,74 @@ class Motion(NamedTuple):
 
 
 def cell_motion(
-    planes: Singles,
+    lab: Lab,
     cells: Cells,
+    mesh: Mesh,
     before: Neighbour | None,
     after: Neighbour | None,
     settings: Settings = DEFAULTS,
 ) -> Motion:
     """Measure the motion of a frame's cells against the frames on both sides. O(pixels)."""
-    count = len(cells.sizes)
     sides = []
     if before:
-        moved = sum_by(cells.labels.ravel(), before.flow.reshape(-1, 2), count)
-        sides.append((before.planes, -moved / cells.sizes[:, None]))
-    if after:
-        sides.append((after.planes, _onward(cells.centres, after.flow)))
-    still = np.zeros((count, 2), np.float32)
+        sides.append((before.lab, -_flow_at(cells.centres, before.flow, lab)))
+    if after:  # Where the cells go, by fixed-point inversion of the next frame's flow.
+        guess = _flow_at(cells.centres, after.flow, lab)
+        sides.append((after.lab, _flow_at(cells.centres + guess, after.flow, lab)))
+    still = np.zeros((len(cells.sizes), 2), np.float32)
     if not sides:
         return Motion(still, still, still, still[:, 0], still[:, 0])
 
-    mesh = _mesh(cells, settings)
     (first, to_first), (last, to_last) = sides[0], sides[-1]
     shifts, error = _sharpen(
-        (planes, first, last), cells, mesh, np.hstack([to_first, to_last]), settings
+        (lab, first, last), cells, mesh, np.hstack([to_first, to_last]), settings
     )
-    shifts, texture = _polish((planes, first, last), mesh, shifts, settings)
+    shifts, texture = _polish((lab, first, last), mesh, shifts, settings)
     camera = camera_shifts(cells, shifts, curved=True, settings=settings)
     signs = -1 if before else 1, 1 if after else -1
-
-    def per_frame(both: Singles) -> Singles:
-        return np.asarray((both[:, :2] * signs[0] + both[:, 2:] * signs[1]) / 2, np.float32)
-
+    per_frame = np.vstack([np.eye(2, dtype=np.float32) * (sign / 2) for sign in signs])
     flow = -shifts[:, :2] if before else still
-    return Motion(flow, per_frame(shifts - camera), per_frame(camera), texture, error)
+    return Motion(flow, (shifts - camera) @ per_frame, camera @ per_frame, texture, error)
 
 
-def flow_links(cells: Cells, flow: Singles, earlier: Cells) -> Edges[Overlap]:
+def flow_links(mesh: Mesh, flow: Singles, earlier: Cells) -> Edges[Overlap]:
     """From each cell to the cells of the frame before that its pixels came from, with counts."""
-    height, width = cells.labels.shape
-    firsts, seconds = np.empty((2, height * width), np.uint32)
-    counts = np.empty(height * width, np.float32)
-    found = matching.list_origins(
-        cells.labels, np.rint(flow).astype(np.int32), earlier.labels, firsts, seconds, counts
-    )
-    return Edges(firsts[:found], seconds[:found], Overlap(counts[:found])).distinct()
+    room = len(flow) * SAMPLES + 1
+    pairs, counts = np.empty((2, room), np.uint32), np.empty(room, np.float32)
+    tally = np.zeros(len(earlier.sizes), np.uint32)
+    found = matching.list_origins(mesh, flow, earlier.labels, tally, pairs, counts)
+    return Edges(pairs[0, :found].copy(), pairs[1, :found].copy(), Overlap(counts[:found].copy()))
 
 
-def _onward(points: Singles, flow: Flow) -> Singles:
-    """Where points go, by fixed-point inversion of the next frame's flow."""
-    height, width, _ = flow.shape
-    shifts = np.zeros_like(points)
-    for _ in range(3):
-        xs, ys = (points + shifts + 0.5).astype(np.intp).T
-        shifts = flow.reshape(-1, 2).take(ys.clip(0, height - 1) * width + xs.clip(0, width - 1), 0)
-    return shifts
-
-
-def _mesh(cells: Cells, settings: Settings) -> matching.Mesh:
+def mesh_of(lab: Lab, cells: Cells, settings: Settings = DEFAULTS) -> Mesh:
+    """Sample each cell's pixels, and list its neighbours."""
     count, borders = len(cells.sizes), cells.borders
-    pixel_starts, pixels = sort_by_group(cells.labels.ravel(), count)
-    width = np.uint32(cells.labels.shape[1])
-    ys = pixels // width
+    places = (np.cumsum(cells.sizes) - cells.sizes).astype(np.uint32)
+    listed, samples = (
+        np.empty((2, lab.words.size), np.uint32),
+        np.empty((count, 3, SAMPLES), np.int32),
+    )
+    pick_samples(cells.labels, lab.words, places, listed, samples)
     likeness = np.exp(-np.sqrt(borders.squared_distances(cells.colours)) / settings.bond_colour)
     bonds = np.tile(settings.bond * borders.sums.length * (settings.weakest_bond + likeness), 2)
     starts, order = sort_by_group(np.concatenate([borders.firsts, borders.seconds]), count)
     neighbours = np.concatenate([borders.seconds, borders.firsts]).take(order)
-    return matching.Mesh(
-        pixel_starts, pixels - ys * width, ys, starts, neighbours, bonds.take(order)
-    )
+    return Mesh(cells.sizes, samples, starts, neighbours, bonds.take(order))
+
+
+def _flow_at(points: Singles, flow: Flow, lab: Lab) -> Singles:
+    """The flow, which may be of a smaller picture, at points of `lab` and in its pixels."""
+    (height, width), (full_height, full_width) = flow.shape[:2], lab.words.shape
+    scale = np.array([width / full_width, height / full_height], np.float32)
+    xs, ys = ((points + 0.5) * scale).astype(np.intp).T
+    places = np.ravel_multi_index((ys, xs), (height, width), mode="clip")
+    return np.asarray(flow.reshape(-1, 2).take(places, 0) / scale)
 
 
 def _sharpen(
-    frames: tuple[Singles, Singles, Singles],
+    frames: tuple[Lab, Lab, Lab],
     cells: Cells,
-    mesh: matching.Mesh,
+    mesh: Mesh,
     shifts: Singles,
     settings: Settings,
 ) -> tuple[Singles, Singles]:
@@ -120,26 +117,30 @@ def _sharpen(
         [shifts, camera_shifts(cells, shifts, curved=False, settings=settings)]
     )
     errors = np.full(len(shifts), -1, np.float32)
-    order = np.concatenate([forward, forward[::-1]])
-    matching.adopt_shifts(frames, mesh, order, np.float32(settings.camera_pull), choices, errors)
+    others, units = (frames[1].words, frames[2].words), frames[0].units
+    # First each cell alone, or flow that has spilled on a plain ground would hold itself in place.
+    alone = mesh._replace(starts=np.zeros_like(mesh.starts)), forward, settings.lone_pull
+    together = mesh, np.concatenate([forward, forward[::-1]]), settings.camera_pull
+    for bonded, order, pull in (alone, together) if settings.lone_pull else (together,):
+        settled = np.zeros(len(shifts), np.bool_)
+        matching.adopt_shifts(
+            others, units, bonded, order, np.float32(pull), choices, errors, settled
+        )
     return choices[: len(shifts)], errors
 
 
 def _polish(
-    frames: tuple[Singles, Singles, Singles],
-    mesh: matching.Mesh,
+    frames: tuple[Lab, Lab, Lab],
+    mesh: Mesh,
     shifts: Singles,
     settings: Settings,
 ) -> tuple[Singles, Singles]:
     """One gradient step towards each other frame. Returns shifts and each cell's texture."""
-    light = frames[0][0]
-    across, down = (
-        np.asarray(cv2.Sobel(light, cv2.CV_32F, dx, 1 - dx, scale=1 / 8), np.float32)
-        for dx in (1, 0)
-    )
+    own = frames[0]
+    slopes = cv2.merge(cv2.spatialGradient(own.light)).view(np.int32)[..., 0]
     equations = np.empty((len(shifts), 5), np.float32)
     halves = [half.copy() for half in np.hsplit(shifts, 2)]
     for other, half in zip(frames[1:], halves, strict=True):
-        gradients.brightness_equations(light, (across, down), other[0], mesh, half, equations)
+        gradients.brightness_equations(mesh, slopes, other.words, own.units[0], half, equations)
         gradients.relax(equations, mesh, np.float32(settings.stiffness), settings.sweeps, half)
     return np.hstack(halves), equations[:, 0] + equations[:, 2]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from reelcut.regions.flow import Effort
+
 
 @dataclass(frozen=True, kw_only=True)
 class Weights:
@@ -44,6 +46,10 @@ class Settings:
     """Shading changes lightness within an object more than it changes hue."""
 
     # Their motion.
+    flow_pixels: int = 302 * 170
+    """Dense flow is only a first guess, so it is found at half the working size..."""
+    flow_effort: Effort = Effort(stride=5, steps=8, refinements=0)  # noqa: RUF009
+    """...and roughly. Four times the effort gives no better regions."""
     bond: float = 4.0
     """The colour mismatch that a pixel of border is worth, per pixel of disagreement."""
     bond_colour: float = 5.0
@@ -52,6 +58,8 @@ class Settings:
     """...down to this share, so that a cell unlike all around it still has company."""
     camera_pull: float = 0.5
     """A pixel's bond to the camera. It keeps an object's flow off a plain road or wall."""
+    lone_pull: float = 0.1
+    """The same in a first pass with no neighbours, where it settles ties. 0 leaves that out."""
     centre_weight: float = 0.15
     """The say in the camera's motion of the frame's centre, where the subject is. Its edge has 1
     more."""
@@ -136,3 +144,7 @@ class Settings:
 
 
 DEFAULTS = Settings()
+FINE_FLOW = Settings(
+    flow_pixels=427 * 240, flow_effort=Effort(stride=4, steps=12, refinements=3), lone_pull=0
+)
+"""For a caller that judges single cells by their motion. It takes 3 ms more a frame."""

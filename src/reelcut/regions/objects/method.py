@@ -11,6 +11,7 @@ import numpy as np
 from reelcut.arrays import Size, Unsigned
 from reelcut.regions.default.borders import enlarged, pixel_regions
 from reelcut.regions.default.frames import CellFrame, cell_frames
+from reelcut.regions.default.settings import FINE_FLOW
 from reelcut.regions.objects.settings import DEFAULTS, Settings
 from reelcut.regions.objects.windows import parted_frames
 from reelcut.regions.result import LabelledFrame
@@ -23,7 +24,7 @@ ROUNDING, LEVEL = 1.5, 0.6
 def object_frames(source: FrameSource, settings: Settings = DEFAULTS) -> Iterator[LabelledFrame]:
     """Label frames as they are read, in O(frames) time and constant memory."""
     source.require_one_size()
-    return label_objects(cell_frames(source, None), source.size, settings)
+    return label_objects(cell_frames(source, None, FINE_FLOW), source.size, settings)
 
 
 def label_objects(
