@@ -118,6 +118,14 @@ def test_a_title_over_two_columns_is_not_r_s_header(tmp_path):
     assert load(tmp_path, "Run 7\n" + "1.5,4\n0.5,2\n2.5,3\n" * 3).values.shape == (9, 2)
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [["1,2,3,4"] * 4 + ["4.5,1,0,2"] * 9, ["1,2,3,4", "7,3,9,1"], ["0,1"] * 2 + ["2,.5"] * 9],
+)
+def test_a_first_row_that_rises_is_a_frame_among_its_like(tmp_path, rows):
+    assert len(load(tmp_path, "\n".join(rows)).values) == len(rows)
+
+
 def test_a_name_that_looks_like_a_pattern(tmp_path):
     (tmp_path / "a1.csv").write_text("1,2\n3,4\n")
     assert load(tmp_path, ROWS, "a[1]*.csv").values.shape == (80, 3)
@@ -173,6 +181,11 @@ def test_labels_name_the_rows_and_give_times_where_their_unit_is_known(tmp_path)
     counted = load(tmp_path, SAME["frame_no"]).timeline
     assert (counted.names[:2], counted.times) == (("0", "1"), None)
     assert load(tmp_path, SAME["bare dates"]).timeline.times is None
+
+
+def test_times_follow_their_zone_when_the_clocks_go_back(tmp_path):
+    moments = pd.date_range("2024-10-27 01:30", periods=80, freq="2min", tz="Europe/Paris")
+    assert load(tmp_path, prefixed("when", moments.__getitem__)).timeline.times[-1] == 9600
 
 
 def test_columns_are_chosen_by_heading_or_position(tmp_path):

@@ -25,6 +25,7 @@ _SECONDS_IN = {
     r"(.+ )?(ns|nanos|nanoseconds)": 1e-9,
 }
 _WITH_UNIT = re.compile(r"\W+[\d.,]+\W?|\W?[\d.,]*\d ?[^\d.]{1,4}")  # Such as "2 kg" or "<0.1".
+_MOMENT = re.compile(r"(?P<time>\d+:\d\d:\d\d)|\d{4}[-/](?P<zone>.*:.*[^\d.,:])?")  # No 1/2/2024.
 _MIN_EVEN_TICKS = 5  # And twice as many uneven ones, which 1 column of noise in 20 million has.
 
 
@@ -72,8 +73,8 @@ def seconds(column: Column) -> Doubles | None:
     values = column.values[known := column.filled]
     if values.dtype.kind in "mM":
         times = (values - values[0]) / np.timedelta64(1, "s")
-    elif found := re.match(r"(\d+:\d\d:\d\d)|\d{4}[-/]", str(values[0])):  # Not 01/02/2024.
-        kind = "INTERVAL" if found[1] else "TIMESTAMPTZ"
+    elif found := _MOMENT.match(str(values[0])):
+        kind = "INTERVAL" if found["time"] else "TIMESTAMPTZ" if found["zone"] else "TIMESTAMP"
         query = f"SELECT epoch(TRY_CAST(unnest(string_split(?, ';')) AS {kind})) t"
         cells = ";".join(map(str, values)).replace(",", ".")
         with connect() as database:

@@ -99,7 +99,7 @@ class TextTable:
     def _is_heading(self, line: int, cells: list[str], last: list[str]) -> bool:
         names = self._is_wordy(cells) and (is_label(cells[0]) or is_remark(cells))
         if not last:
-            return names or self._is_numbered(cells) or cells in (["error"], ["Error"])
+            return names or self._is_numbered(line, cells) or cells in (["error"], ["Error"])
         if not any(cells):  # A spreadsheet's blank row under a title.
             return self._is_wordy(last) and set(last[1:]) == {""}
         # Units may be `-` or `%`. They do not repeat, as a logger's mark for no reading does.
@@ -108,12 +108,15 @@ class TextTable:
         amount = self.width == 1 and re.search(r"\d\.\d", cells[0])
         return once and not amount and (names or signs)
 
-    def _is_numbered(self, cells: list[str]) -> bool:
-        """Whether headings are pandas' `0,1,2`, or years or wavelengths."""
-        if len(cells) > 3:
-            return _rises(cells) and not any(map(_rises, self.sample))
+    def _is_numbered(self, line: int, cells: list[str]) -> bool:
+        """Whether headings are pandas' `0,1,2`, or years or wavelengths, and unlike the frames."""
+        frames = [_cells("".join(self.lines[line : line + 1]), self.separator), *self.sample]
         whole = all(cell.isdecimal() for row in self.sample for cell in row[1:])
-        return ",".join(cells) in (",0", ",0,1", *(() if whole else ("0,1", "0,1,2")))
+        if len(cells) <= 3:
+            pandas = (",0", ",0,1", *(() if whole else ("0,1", "0,1,2")))
+            return ",".join(cells) in pandas and cells not in frames
+        counts = whole and is_value(cells[0]) and cells[0] != "0"
+        return not counts and _rises(cells) and not any(_rises(row) for row in frames if row[3:])
 
 
 def _rises(cells: list[str]) -> bool:
