@@ -22,7 +22,7 @@ from reelcut.export.regions.volumes import save_labels
 from reelcut.images import PackedImage
 from reelcut.pictures.regions import overlay
 from reelcut.pipelines import save_regions
-from reelcut.regions.measures import measure
+from reelcut.regions.measures import Patches, looks_of, measure
 from reelcut.regions.result import LabelledFrame, Regions
 from reelcut.regions.segment import segment_regions
 from reelcut.regions.table import RegionTable
@@ -52,7 +52,7 @@ def by_brightness(source, **_):
     for frame in source.frames():
         image = frame.image(source.size)
         labels = (cv2.blur(image[..., 1], (9, 9)) // 64).astype(np.int32)
-        still = partial(np.zeros, (*source.size, 4), "f4")
+        still = partial(Patches.of_pixels, labels, np.zeros((*source.size, 4), "f4"))
         held.append(
             LabelledFrame(labels, frame.time, frame.duration, image, PackedImage(image), still)
         )
@@ -161,7 +161,8 @@ def test_the_table_matches_the_obvious_one(shape, scale, n_ids):
     )
     table = RegionTable()
     for t in range(shape[0]):
-        table.add(measure(np.asfortranarray(labels[t]), images[t], flows[t]))
+        looks = looks_of(Patches.of_pixels(small[t], flows[t]), images[t], labels[t].shape)
+        table.add(measure(np.asfortranarray(labels[t]), looks))
     columns = table.columns(Timeline(shape[0]))
     assert columns["region"].tolist() == np.unique(labels).tolist()
     for index, region in enumerate(columns["region"]):

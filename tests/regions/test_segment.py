@@ -1,4 +1,5 @@
 import itertools
+import threading
 import tracemalloc
 
 import cv2
@@ -26,7 +27,8 @@ def stray_share(frames):
     pairs = [(nodes[:, 1:], nodes[:, :-1]), (nodes[:, :, 1:], nodes[:, :, :-1])]
     ys, xs = np.indices(labels.shape[1:])
     for number, frame in enumerate(frames[1:]):
-        dx, dy = np.rint(frame.motion()[..., :2]).astype(int).transpose(2, 0, 1)
+        patches = frame.patches()
+        dx, dy = np.rint(patches.motion[patches.labels, :2]).astype(int).transpose(2, 0, 1)
         origins = nodes[number, (ys - dy).clip(0, ys.max()), (xs - dx).clip(0, xs.max())]
         pairs.append((nodes[number + 1], origins))
     firsts, seconds = (np.concatenate([pair[end].ravel() for pair in pairs]) for end in (0, 1))
@@ -163,6 +165,32 @@ def test_streamed_labels_are_the_same_and_come_early():
     first = next(stream)
     assert len(read) <= 75
     assert np.array_equal([first, *stream], segment_regions(frames, n_regions=9).labels)
+
+
+@pytest.mark.parametrize("options", [{}, {"n_regions": 40}, {"level": "objects"}])
+def test_threads_change_no_label(options):
+    frames = with_noise(shots([55, 1, 9], (250, 430)), 3)[:, :, ::-1]
+    one, three = (segment_regions(frames, threads=count, **options) for count in (1, 3))
+    assert np.array_equal(one.labels, three.labels)
+    assert one.to_pandas().equals(three.to_pandas())
+
+
+def test_threads_end_with_the_stream_however_it_ends(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 3)
+
+    def broken():
+        yield from shots([40], (40, 56))
+        raise KeyboardInterrupt
+
+    before = threading.active_count()
+    with pytest.raises(KeyboardInterrupt):
+        segment_regions(broken(), threads=3)
+    assert threading.active_count() == before
+    stream = iter_regions(itertools.cycle(shots([9], (40, 56))), threads=3)
+    next(stream)
+    assert before < threading.active_count() <= before + 2
+    stream.close()
+    assert threading.active_count() == before
 
 
 def test_memory_does_not_grow_with_length():

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.arrays import Doubles, Image, Indices, Labels, Singles, Unsigned
-from reelcut_kernels.regions.runs import add_colours, run_means
+from reelcut.arrays import Doubles, Image, Indices, Labels, Singles, Size, Unsigned
+from reelcut_kernels.regions.passes import add_colours
 
 
 class Shapes(NamedTuple):
@@ -34,10 +34,46 @@ class Measures(NamedTuple):
     """(regions, 2): motion less the camera's."""
     own_speeds: Doubles
 
-    def merged(self, owners: NDArray[np.integer]) -> "Measures":
-        """With id `i` renamed `owners[i]`. Ids may then repeat, which a table adds up."""
-        ids = owners[self.shapes.ids].astype(np.int64)
-        return self._replace(shapes=self.shapes._replace(ids=ids))
+
+class Patches(NamedTuple):
+    """A frame at the working size, in parts that each lie in one region and move as one."""
+
+    labels: Unsigned
+    """(h, w): each pixel's patch."""
+    ids: NDArray[np.integer]
+    """Each patch's region."""
+    motion: Singles
+    """(patches, 4), in working pixels a frame: the flow (dx, dy) since the frame before, then the
+    motion less the camera's. 0 where unknown."""
+
+    @classmethod
+    def of_pixels(cls, labels: Labels, motion: Singles) -> "Patches":
+        """Each pixel is a patch. `motion` is (h, w, 4)."""
+        numbers = np.arange(labels.size, dtype=np.uint32).reshape(labels.shape)
+        return cls(numbers, labels.ravel(), motion.reshape(-1, 4))
+
+
+class Looks(NamedTuple):
+    """What a frame's labels cannot tell later: sums over the working pixels of its regions."""
+
+    ids: Indices
+    """They may repeat."""
+    pixels: Doubles
+    colours: Doubles
+    """(3, regions)"""
+    motions: Doubles
+    """(5, regions), at full size: the four of `Patches`, and the length of the last two."""
+
+
+def looks_of(patches: Patches, image: Image, size: Size) -> Looks:
+    """From the working `image` of a frame of `size`."""
+    colours, pixels = colour_sums(image, patches.labels, len(patches.ids))
+    scale = np.divide(size, patches.labels.shape)[::-1]
+    dx, dy, own_x, own_y = patches.motion.T * np.tile(scale, 2)[:, None] * pixels
+    ids, places = np.unique(patches.ids, return_inverse=True)
+    rows = pixels, *colours.T, dx, dy, own_x, own_y, np.sqrt(own_x**2 + own_y**2)
+    sums = np.array([np.bincount(places, row) for row in rows], np.float64)
+    return Looks(ids.astype(np.int64), sums[0], sums[1:4], sums[4:])
 
 
 class _Runs:
@@ -70,12 +106,13 @@ class _Runs:
         )
 
 
-def mean_colours(image: Image, patches: Unsigned, count: int) -> Singles:
-    """(count, 3): the mean RGB of each patch, given (h, w) of their numbers."""
+def colour_sums(image: Image, patches: Unsigned, count: int) -> tuple[Singles, Singles]:
+    """Each patch's sum of RGB (count, 3) and its pixels, given (h, w) of their numbers."""
     sums = np.zeros((count, 2), np.int64)
-    add_colours(np.require(image, requirements=("C", "W")).ravel(), patches.ravel(), sums)
+    channels = np.require(image, requirements=("C", "W"))  # Or the kernel would compile twice.
+    add_colours(channels.ravel(), patches.ravel(), sums)
     halves = sums.view(np.uint32).astype(np.float32)
-    return np.asarray(halves[:, :3] / halves[:, 3:])
+    return halves[:, :3], halves[:, 3]
 
 
 def shapes_of(labels: Labels) -> Shapes:
@@ -83,18 +120,11 @@ def shapes_of(labels: Labels) -> Shapes:
     return _Runs(labels).shapes()
 
 
-def measure(labels: Labels, image: Image, motion: Singles) -> Measures:
-    """`image` (h, w, 3) and `motion` (h, w, 4), as in `LabelledFrame`, may be smaller."""
-    runs, (height, width), (small_height, small_width) = (
-        _Runs(labels),
-        labels.shape,
-        image.shape[:2],
-    )
-    rows = (2 * runs.rows + 1) * small_height // (2 * height)
-    firsts, lasts = ((2 * x + 1) * small_width // (2 * width) for x in (runs.firsts, runs.lasts))
-    by_run = np.empty((8, len(rows)))
-    image = np.require(image, requirements=("C", "W"))  # Or the kernel would compile twice.
-    run_means(image, motion, rows, firsts, lasts + 1, by_run)
-    colours, flows, own, speeds = np.split(runs.means(by_run), [3, 5, 7], axis=1)
-    scale = np.array([width / small_width, height / small_height])
-    return Measures(runs.shapes(), colours, flows * scale, own * scale, speeds[:, 0] * scale.mean())
+def measure(labels: Labels, looks: Looks) -> Measures:
+    """A region that is too small to have a working pixel gets zeros for its means."""
+    shapes = shapes_of(labels)
+    known = np.isin(looks.ids, shapes.ids)
+    places, sums = np.searchsorted(shapes.ids, looks.ids[known]), np.vstack(looks[1:])[:, known]
+    pixels, *rows = (np.bincount(places, row, len(shapes.ids)) for row in sums)
+    colours, flows, own, speeds = np.split((rows / np.maximum(pixels, 1)).T, [3, 5, 7], axis=1)
+    return Measures(shapes, colours, flows, own, speeds[:, 0])

@@ -13,6 +13,8 @@ class MergeOrder(NamedTuple):
     pairs: Indices
     """(clusters - 1, 2): the id that is kept, and the one that joins it."""
     distances: Doubles
+    wanted: int = 1
+    """The count that the call asked for, or that its threshold gives."""
 
     def owners(self, n_regions: int) -> Indices:
         """Each cluster's region after all but the last `n_regions` - 1 merges."""

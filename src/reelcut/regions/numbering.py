@@ -3,14 +3,14 @@
 import numpy as np
 
 from reelcut.arrays import Indices, Labels, Unsigned
+from reelcut_kernels.regions.passes import renumber
 
 
 def renumbered(labels: Labels | Indices) -> Labels:
     """Labels of any shape, from 0 up, renumbered in order of first appearance."""
-    order = _appearances(labels)
-    numbers = np.zeros(order.max() + 1, np.int32)
-    numbers[order] = np.arange(len(order))
-    return numbers.take(labels)
+    numbered = labels.astype(np.uint32, order="C")
+    renumber(numbered.ravel(), np.full(labels.max() + 1, -1, np.int32), 0)
+    return numbered.view(np.int32)
 
 
 class Numbering:
@@ -18,26 +18,11 @@ class Numbering:
 
     def __init__(self) -> None:
         self._count = 0
-        self.latest: dict[int, int] = {}
-        """The number of each of the last frame's ids, in their order."""
+        self._latest: dict[int, int] = {}
 
-    def number(self, regions: Unsigned, ids: Indices) -> Unsigned:
-        """The final labels of the frame `ids[regions]`, in which each of `ids` must appear."""
-        numbers = np.array([self.latest.get(old, -1) for old in ids.tolist()])
-        if (numbers < 0).any():
-            order = _appearances(regions)
-            new = order[numbers[order] < 0]
-            numbers[new] = self._count + np.arange(len(new))
-            self._count += len(new)
-        self.latest = dict(zip(ids.tolist(), numbers.tolist(), strict=True))
-        return numbers.astype(np.uint32).take(regions)
-
-
-def _appearances(labels: Labels | Indices | Unsigned) -> Indices:
-    """The distinct labels in order of first appearance. Only the starts of runs are looked at."""
-    flat = labels.ravel()
-    starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)
-    runs = flat[starts]
-    firsts = np.full(int(runs.max()) + 1, len(flat))
-    np.minimum.at(firsts, runs, starts)
-    return np.argsort(firsts)[: np.count_nonzero(firsts < len(flat))]
+    def number(self, regions: Unsigned, ids: Indices) -> Labels:
+        """Turn `regions`, which index all of `ids`, into final labels. Returns each id's."""
+        numbers = np.array([self._latest.get(old, -1) for old in ids.tolist()], np.int32)
+        self._count = renumber(regions.ravel(), numbers, self._count)
+        self._latest = dict(zip(ids.tolist(), numbers.tolist(), strict=True))
+        return numbers

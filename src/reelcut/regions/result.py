@@ -6,10 +6,10 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
-from reelcut.arrays import Image, Indices, Labels, Singles
+from reelcut.arrays import Image, Indices, Labels
 from reelcut.errors import ReelcutError, check_count, import_extra
 from reelcut.images import PackedImage
-from reelcut.regions.measures import Measures
+from reelcut.regions.measures import Looks, Patches, looks_of, measure
 from reelcut.regions.merges import MergeOrder
 from reelcut.regions.numbering import renumbered
 from reelcut.regions.options import PaperRegions
@@ -33,9 +33,11 @@ class LabelledFrame(NamedTuple):
     """(h, w, 3), at the working size."""
     picture: PackedImage
     """The frame at its own size. The default method keeps at most 1080p."""
-    motion: Callable[[], Singles]
-    """Makes (h, w, 4), in working pixels a frame: the flow (dx, dy) since the frame before, then
-    the motion less the camera's. 0 where unknown."""
+    patches: Callable[[], Patches]
+
+    def looks(self) -> Looks:
+        """The colour and motion of its regions."""
+        return looks_of(self.patches(), self.image, (self.labels.shape[0], self.labels.shape[1]))
 
 
 class Hierarchy(Protocol):
@@ -64,8 +66,8 @@ class Regions:
     """A few small frames by number, for the picture that a notebook shows."""
     level: Level = None
     """With "objects", id 0 is the background."""
-    measures: tuple[Measures, ...] = ()
-    """For each frame, what the table is made from."""
+    looks: tuple[Looks, ...] = ()
+    """For each frame, what the table needs besides the labels."""
     hierarchy: Hierarchy | MergeOrder | None = None
     clusters: "Regions | None" = None
     """With a published method, the k-means clusters before any were merged."""
@@ -99,7 +101,7 @@ class Regions:
             self,
             labels=labels,
             n_regions=int(owners.max()) + 1,
-            measures=tuple(measures.merged(owners) for measures in self.measures),
+            looks=tuple(one._replace(ids=owners[one.ids].astype(np.int64)) for one in self.looks),
             hierarchy=None if isinstance(kept, MergeOrder) else kept.merged(owners),
             clusters=self if isinstance(kept, MergeOrder) else None,
         )
@@ -113,11 +115,13 @@ class Regions:
 
     def to_pandas(self) -> Any:
         """A `DataFrame` with a row for each region, as `save_regions(table=...)` writes."""
-        if not self.measures:
-            raise ReelcutError("to_pandas needs the measures, which only segment_regions keeps")
+        if not self.looks:
+            raise ReelcutError(
+                "to_pandas needs colours and motion, which only segment_regions keeps"
+            )
         pandas, table = import_extra("pandas", extra="pandas", purpose="to_pandas"), RegionTable()
-        for measures in self.measures:
-            table.add(measures)
+        for labels, looks in zip(self.labels, self.looks, strict=True):
+            table.add(measure(labels, looks))
         return pandas.DataFrame(table.columns(self.timeline))
 
     def __repr__(self) -> str:

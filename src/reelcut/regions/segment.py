@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from reelcut.arrays import Image, Labels
 from reelcut.errors import ReelcutError, check_detail
-from reelcut.images import resized
+from reelcut.images import shrunk
 from reelcut.memory import free_memory_bytes
 from reelcut.regions.default.frames import scaled_to_area
 from reelcut.regions.default.method import default_regions
-from reelcut.regions.measures import Measures, measure
+from reelcut.regions.measures import Looks
 from reelcut.regions.merges import MergeOrder
 from reelcut.regions.options import SOLVERS, PaperRegions, Solver
 from reelcut.regions.result import Hierarchy, Keep, LabelledFrame, Level, Regions
@@ -45,7 +45,7 @@ def segment_regions(
             on a longer one. By default, a few object-level regions.
         method: "paper", "exact", "nystrom" or a `PaperRegions`, for the published methods.
         detail: Moves the automatic result: 2 is finer, and 0.5 coarser.
-        **reading: `start`, `end`, `fps` and `partial`.
+        **reading: `start`, `end`, `fps`, `crop`, `partial` and `threads`.
 
     Raises:
         ReelcutError: On bad input or options, or if the labels (4 bytes a pixel) would not fit
@@ -56,7 +56,7 @@ def segment_regions(
     room = free_memory_bytes()
     _check_room(opened, opened.expected_frames or 1, room)
     previews: dict[int, Image] = {}
-    measures: list[Measures] = []
+    looks: list[Looks] = []
     kept: list[Hierarchy | MergeOrder] = []
     frames = stream_regions(
         opened, level=level, n_regions=n_regions, method=method, detail=detail, keep=kept.append
@@ -71,18 +71,14 @@ def segment_regions(
                 for dropped in list(previews)[1::2]:
                     del previews[dropped]
             if number % spacing == 0:
-                previews[number] = resized(frame.image, scaled_to_area(opened.size, PREVIEW_PIXELS))
-            measures.append(measure(frame.labels, frame.image, frame.motion()))
+                previews[number] = shrunk(frame.image, scaled_to_area(opened.size, PREVIEW_PIXELS))
+            looks.append(frame.looks())
             yield frame.labels
 
     labels: NDArray[Any] = np.fromiter(each_frame(), np.dtype((np.int32, opened.size)))
-    count = 1 + max(int(frame.shapes.ids[-1]) for frame in measures)
-    found = Regions(
-        labels, opened.timeline, count, previews, level, tuple(measures), next(iter(kept), None)
-    )
-    if method is None:
-        return found
-    return found.cut(n_regions) if n_regions else found.merge(_paper(method).merge_threshold)
+    count, hierarchy = 1 + max(int(frame.ids[-1]) for frame in looks), next(iter(kept), None)
+    found = Regions(labels, opened.timeline, count, previews, level, tuple(looks), hierarchy)
+    return found.cut(hierarchy.wanted) if isinstance(hierarchy, MergeOrder) else found
 
 
 def iter_regions(
@@ -96,7 +92,8 @@ def iter_regions(
 ) -> Iterator[Labels]:
     """Yield the labels of `segment_regions` one int32 (H, W) frame at a time.
 
-    The default method reads up to 75 frames ahead, and its memory does not grow with length.
+    The default method reads up to 75 frames ahead, or 91 with `threads`. Its memory does not grow
+    with length.
     """
     _check_options(level, n_regions, method, detail)
     opened = open_frames(source, **reading)
@@ -124,11 +121,8 @@ def stream_regions(
         return _on_one_core(default_regions(source, n_regions, float(detail), keep))
     from reelcut.regions.paper.method import published_regions
 
-    return _on_one_core(published_regions(source, n_regions, _paper(method), keep))
-
-
-def _paper(method: Solver | PaperRegions) -> PaperRegions:
-    return method if isinstance(method, PaperRegions) else PaperRegions(solver=method)
+    options = method if isinstance(method, PaperRegions) else PaperRegions(solver=method)
+    return _on_one_core(published_regions(source, n_regions, options, keep))
 
 
 def _on_one_core(frames: Iterator[LabelledFrame]) -> Iterator[LabelledFrame]:

@@ -34,7 +34,7 @@ class Numbered:
 
     @cached_property
     def measures(self) -> Measures:
-        return measure(self.frame.labels, self.frame.image, self.frame.motion())
+        return measure(self.frame.labels, self.frame.looks())
 
 
 Sink = Callable[[Numbered], None]

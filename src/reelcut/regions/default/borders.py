@@ -9,7 +9,7 @@ from reelcut.arrays import Image, Indices, Size, Unsigned
 from reelcut.images import PackedImage
 from reelcut.regions.default.graph import look_up
 from reelcut.regions.default.settings import DEFAULTS, Settings
-from reelcut.regions.measures import mean_colours
+from reelcut.regions.measures import colour_sums
 from reelcut_kernels.regions.default import snapping
 
 # The most that one enlargement scales by.
@@ -31,7 +31,8 @@ def pixel_regions(
     regions = look_up(owners, cells)
     if cells.shape == guide.size:
         return regions
-    colours, smoothness = mean_colours(image, cells, len(owners)), np.float32(settings.smoothness)
+    sums, sizes = colour_sums(image, cells, len(owners))
+    colours, smoothness = sums / sizes[:, None], np.float32(settings.smoothness)
     scales = np.divide(guide.size, cells.shape)
     n_steps = math.ceil(math.log(scales.max(), ENLARGEMENT))
     for coarser in range(n_steps)[::-1]:

@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import partial
 from typing import NamedTuple
 
-from reelcut.arrays import Image, Size
+from reelcut.arrays import Bytes, Image, Size
+from reelcut.crew import Crew, Task
 from reelcut.images import PackedImage, shrunk
 from reelcut.regions.default.cells import Cells, cell_step, find_cells
 from reelcut.regions.default.colours import Lab, lab_of
@@ -12,7 +15,7 @@ from reelcut.regions.default.graph import Edges
 from reelcut.regions.default.motion import Motion, Neighbour, cell_motion, flow_links, mesh_of
 from reelcut.regions.default.settings import DEFAULTS, Settings
 from reelcut.regions.default.sums import Overlap
-from reelcut.regions.flow import flow_since
+from reelcut.regions.flow import Flow, flow_since
 from reelcut.shots.cuts import THUMBNAIL_SIZE, mark_cuts
 from reelcut.sources.frames import Frame, FrameSource
 
@@ -20,6 +23,8 @@ from reelcut.sources.frames import Frame, FrameSource
 WORKING_PIXELS = 427 * 240
 # Borders are then fitted at up to this size. A window of larger frames would not fit in 1 GB.
 GUIDE_PIXELS = 1920 * 1080
+# Other threads need this many frames to stay busy while the first one merges.
+FRAMES_AHEAD = 16
 
 
 class Picture(NamedTuple):
@@ -49,9 +54,12 @@ def scaled_to_area(size: Size, pixels: int) -> Size:
 
 
 def cell_frames(
-    source: FrameSource, n_regions: int | None, settings: Settings = DEFAULTS
+    source: FrameSource,
+    n_regions: int | None,
+    settings: Settings = DEFAULTS,
+    crew: Crew | None = None,
 ) -> Iterator[CellFrame]:
-    """Describe each frame in turn, reading only as far ahead as the test for cuts does."""
+    """Describe each frame in turn. One thread reads only as far ahead as the test for cuts does."""
     size, guide_size = (
         scaled_to_area(source.size, WORKING_PIXELS),
         scaled_to_area(source.size, GUIDE_PIXELS),
@@ -67,33 +75,55 @@ def cell_frames(
         lambda picture: shrunk(picture.image, THUMBNAIL_SIZE),
         lambda picture: None if source.kind == "photos" else picture.time,
     )
-    earlier = None
-    for picture, lab, before, after in _with_neighbours(pictures, settings):
-        cells = find_cells(lab, step, settings)
-        mesh = mesh_of(lab, cells, settings)
-        motion = cell_motion(lab, cells, mesh, before, after, settings)
-        links = flow_links(mesh, motion.flow, earlier) if before and earlier else None
-        yield CellFrame(picture, cells, motion, links)
-        earlier = cells
+    with nullcontext(crew) if crew else Crew(source.selection.threads) as helping:
+        yield from helping.results(_tasks(pictures, step, settings), FRAMES_AHEAD)
 
 
-def _with_neighbours(
-    pictures: Iterator[tuple[Picture, bool]], settings: Settings
-) -> Iterator[tuple[Picture, Lab, Neighbour | None, Neighbour | None]]:
-    """Each picture in Lab, and the frames beside it in the same shot."""
-    picture, _ = next(pictures)
-    lab, before = lab_of(picture.image, settings), None
-    size = scaled_to_area(lab.words.shape, settings.flow_pixels)
-    grey = shrunk(lab.light, size)
-    for following, is_cut in pictures:
-        next_lab = lab_of(following.image, settings)
-        next_grey = shrunk(next_lab.light, size)
-        after = (
-            None
-            if is_cut
-            else Neighbour(next_lab, flow_since(grey, next_grey, settings.flow_effort))
-        )
-        yield picture, lab, before, after
-        before = Neighbour(lab, after.flow) if after else None
-        picture, lab, grey = following, next_lab, next_grey
-    yield picture, lab, before, None
+class _Parts(NamedTuple):
+    """What the frames beside one need of it."""
+
+    picture: Picture
+    lab: Task[Lab]
+    grey: Task[Bytes]
+    """At the size of the flow."""
+    cells: Task[Cells]
+
+
+class _Pair(NamedTuple):
+    """The frame before or after in the same shot, and the flow of the later of the two."""
+
+    other: _Parts
+    flow: Task[Flow]
+
+
+def _tasks(
+    pictures: Iterator[tuple[Picture, bool]], step: int, settings: Settings
+) -> Iterator[Task[CellFrame]]:
+    def parts_of(picture: Picture) -> _Parts:
+        size = scaled_to_area(picture.image[..., 0].shape, settings.flow_pixels)
+        lab = Task(lambda: lab_of(picture.image, settings))
+        grey = Task(lambda: shrunk(lab().light, size))
+        return _Parts(picture, lab, grey, Task(lambda: find_cells(lab(), step, settings)))
+
+    def flow_between(first: _Parts, second: _Parts) -> Task[Flow]:
+        return Task(lambda: flow_since(first.grey(), second.grey(), settings.flow_effort))
+
+    current, before = parts_of(next(pictures)[0]), None
+    for picture, is_cut in pictures:
+        following = parts_of(picture)
+        after = None if is_cut else _Pair(following, flow_between(current, following))
+        yield Task(partial(_cell_frame, current, before, after, settings))
+        current, before = following, after and _Pair(current, after.flow)
+    yield Task(partial(_cell_frame, current, before, None, settings))
+
+
+def _cell_frame(
+    own: _Parts, before: _Pair | None, after: _Pair | None, settings: Settings
+) -> CellFrame:
+    lab, cells = own.lab(), own.cells()
+    mesh = mesh_of(lab, cells, settings)
+    # The next frame's flow comes first, since another thread may still be finding the last one's.
+    later, earlier = (pair and Neighbour(pair.other.lab(), pair.flow()) for pair in (after, before))
+    motion = cell_motion(lab, cells, mesh, earlier, later, settings)
+    links = flow_links(mesh, motion.flow, before.other.cells()) if before else None
+    return CellFrame(own.picture, cells, motion, links)

@@ -2,27 +2,31 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
+from reelcut.arrays import Unsigned
+from reelcut.crew import Crew, Task
 from reelcut.errors import ReelcutError
 from reelcut.regions.default.blocks import Block, PieceFrame, blocks_of
 from reelcut.regions.default.borders import enlarged, pixel_regions
-from reelcut.regions.default.frames import WORKING_PIXELS, cell_frames, scaled_to_area
+from reelcut.regions.default.frames import WORKING_PIXELS, CellFrame, cell_frames, scaled_to_area
 from reelcut.regions.default.hierarchy import BlockHierarchy
 from reelcut.regions.default.settings import DEFAULTS, Settings
 from reelcut.regions.default.specks import without_specks
 from reelcut.regions.default.windows import label_blocks
+from reelcut.regions.measures import Patches
 from reelcut.regions.numbering import Numbering
 from reelcut.regions.result import Keep, LabelledFrame
 from reelcut.sources.frames import FrameSource
 
 # At this count a region has ten pixels a frame at the working size, and a window takes 3 GB.
 MAX_REGIONS = 10_000
+# Frames whose pixels other threads may label before they are due.
+PAINTED_AHEAD = 4
 
 
 def default_regions(
@@ -50,29 +54,38 @@ def _labelled_frames(
     open_blocks: deque[Block] = deque()
     waiting: deque[PieceFrame] = deque()  # A frame is freed as soon as it is done.
 
-    def blocks() -> Iterator[Block]:
-        for block, frames in blocks_of(
-            cell_frames(source, n_regions, settings), n_regions, settings
-        ):
+    def blocks(frames: Iterator[CellFrame]) -> Iterator[Block]:
+        for block, members in blocks_of(frames, n_regions, settings):
             open_blocks.append(block)
-            waiting.extend(frames)
-            frames.clear()
+            waiting.extend(members)
+            members.clear()
             yield block
 
-    for owners, ids in label_blocks(blocks(), n_regions, detail, settings):
-        settled = [(open_blocks.popleft(), regions) for regions in owners]
-        by_frame = [regions for block, regions in settled for _ in range(block.n_frames)]
-        numbers = np.zeros(len(ids), np.int64)
-        for tidy in without_specks(list(islice(waiting, len(by_frame))), by_frame, settings):
-            (time, duration, image, guide), cells, motion, *_ = waiting.popleft()
-            present, local = np.unique(tidy, return_inverse=True)
-            regions = pixel_regions(image, guide, cells.labels, local.astype(np.uint32), settings)
-            labels = enlarged(numbering.number(regions, ids[present]), source.size).view(np.int32)
-            numbers[present] = list(numbering.latest.values())
-            by_pixel: Callable[[], Any] = partial(motion.take, cells.labels, axis=0)
-            yield LabelledFrame(labels, time, duration, image, guide, by_pixel)
-        if keep:
-            for block, regions in settled:
-                hierarchy.add(block, numbers[regions])
+    with Crew(source.selection.threads) as crew:
+        frames = cell_frames(source, n_regions, settings, crew)
+        for owners, ids in label_blocks(blocks(frames), n_regions, detail, settings):
+            settled = [(open_blocks.popleft(), regions) for regions in owners]
+            by_frame = [regions for block, regions in settled for _ in range(block.n_frames)]
+            tidy = without_specks(list(islice(waiting, len(by_frame))), by_frame, settings)
+            tasks = (Task(partial(_painted, waiting.popleft(), own, settings)) for own in tidy)
+            numbers = np.zeros(len(ids), np.int32)
+            for frame, own, present, regions in crew.results(tasks, PAINTED_AHEAD):
+                numbers[present] = numbering.number(regions, ids[present])
+                labels = enlarged(regions, source.size).view(np.int32)
+                patches = partial(Patches, frame.cells.labels, numbers[own], frame.motion)
+                yield LabelledFrame(labels, *frame.picture, patches)
+            if keep:
+                for block, regions in settled:
+                    hierarchy.add(block, numbers[regions])
     if keep:
         keep(hierarchy)
+
+
+def _painted(
+    frame: PieceFrame, owners: Unsigned, settings: Settings
+) -> tuple[PieceFrame, Unsigned, Unsigned, Unsigned]:
+    """Passes on a frame and its cells' regions. Adds those present, and each pixel's among them."""
+    present, local = np.unique(owners, return_inverse=True)
+    picture, cells = frame.picture, frame.cells.labels
+    regions = pixel_regions(picture.image, picture.guide, cells, local.astype(np.uint32), settings)
+    return frame, owners, present, regions

@@ -1,9 +1,8 @@
 """Moving objects: frames -> cues -> foreground -> tracks -> pixels, as one stream."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import count
-from typing import Any
 
 import cv2
 import numpy as np
@@ -12,6 +11,7 @@ from reelcut.arrays import Size, Unsigned
 from reelcut.regions.default.borders import enlarged, pixel_regions
 from reelcut.regions.default.frames import CellFrame, cell_frames
 from reelcut.regions.default.settings import FINE_FLOW
+from reelcut.regions.measures import Patches
 from reelcut.regions.objects.settings import DEFAULTS, Settings
 from reelcut.regions.objects.windows import parted_frames
 from reelcut.regions.result import LabelledFrame
@@ -46,7 +46,7 @@ def label_objects(
         else:
             labels = np.zeros(size, np.int32)
         both = np.hstack([motion.flow, motion.velocity])
-        by_pixel: Callable[[], Any] = partial(both.take, cells.labels, axis=0)
+        by_pixel = partial(Patches, cells.labels, ids, both)
         yield LabelledFrame(labels, time, duration, image, guide, by_pixel)
 
 

@@ -8,11 +8,12 @@ from functools import partial
 import numpy as np
 
 from reelcut import progress
-from reelcut.arrays import Image, Labels, Singles
+from reelcut.arrays import Image, Labels
 from reelcut.errors import ReelcutError
 from reelcut.images import PackedImage
 from reelcut.memory import free_memory_bytes
 from reelcut.regions.flow import Flow, flow_since
+from reelcut.regions.measures import Patches
 from reelcut.regions.numbering import renumbered
 from reelcut.regions.options import PaperRegions
 from reelcut.regions.paper.embedding import column_embedding, exact_embedding, nystrom_embedding
@@ -71,15 +72,15 @@ def _labelled_frames(
     check_counts(plan, source.name)
     clusters = _clusters(images, plan)
     order, owners = merge_order(clusters, images), np.arange(plan.n_clusters, dtype=np.int32)
+    order = order._replace(wanted=plan.n_regions or order.count(plan.options.merge_threshold))
     if keep:
         keep(order)
     else:
-        owners = renumbered(
-            order.owners(plan.n_regions or order.count(plan.options.merge_threshold))
-        )
+        owners = renumbered(order.owners(order.wanted))
     for number, image in enumerate(images):
-        labels, motion = owners[clusters[number]], partial(_motion, images, number)
-        yield LabelledFrame(labels, *times[number], image, PackedImage(image), motion)
+        labels = owners[clusters[number]]
+        patches = partial(_patches, labels, images, number)
+        yield LabelledFrame(labels, *times[number], image, PackedImage(image), patches)
 
 
 def flow_into(images: Sequence[Image], number: int) -> Flow:
@@ -89,10 +90,10 @@ def flow_into(images: Sequence[Image], number: int) -> Flow:
     return flow_since(images[number - 1], images[number])
 
 
-def _motion(images: Sequence[Image], number: int) -> Singles:
+def _patches(labels: Labels, images: Sequence[Image], number: int) -> Patches:
     """The flow, and the same less its median, which stands for the camera's."""
     flow = flow_into(images, number)
-    return np.dstack([flow, flow - np.median(flow, axis=(0, 1))])
+    return Patches.of_pixels(labels, np.dstack([flow, flow - np.median(flow, axis=(0, 1))]))
 
 
 def _clusters(images: Sequence[Image], plan: Plan) -> Labels:
