@@ -1,7 +1,5 @@
 """Pictures at other sizes, and in less memory."""
 
-import math
-
 import cv2
 import numpy as np
 
@@ -32,26 +30,28 @@ def fitted(size: Size, longest: int) -> Size:
 
 def resized(image: Image, size: Size) -> Image:
     """Average down or stretch to `size`."""
-    height, width = size
-    # OpenCV halves several times faster than it averages by any other factor.
-    while image.shape[0] >= 4 * height and image.shape[1] >= 4 * width:
-        half = (image.shape[1] // 2, image.shape[0] // 2)
-        image = np.asarray(cv2.resize(image, half, interpolation=cv2.INTER_LINEAR))
+    (height, width), image = size, _within_four_times(image, size)
     if image.shape[:2] == (height, width):
         return image
     return np.asarray(cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA))
 
 
 def shrunk(image: Image, size: Size) -> Image:
-    """Nearly `resized` to a size that is no larger, several times as fast.
+    """Nearly `resized` to a size that is no larger, in a third of the time.
 
-    It interpolates to `size` times a power of two, and halves from there.
+    It interpolates to twice `size`, and halves that.
     """
+    (height, width), image = size, _within_four_times(image, size)
     if image.shape[:2] == size:
         return image
-    height, width = size
-    halvings = max(round(math.log2(max(image.shape[0] / height, image.shape[1] / width))), 1)
-    for power in range(halvings, -1, -1):
-        if image.shape[:2] != (height << power, width << power):
-            image = np.asarray(cv2.resize(image, (width << power, height << power)))
+    if image.shape[:2] != (2 * height, 2 * width):
+        image = np.asarray(cv2.resize(image, (2 * width, 2 * height)))
+    return np.asarray(cv2.resize(image, (width, height)))
+
+
+def _within_four_times(image: Image, size: Size) -> Image:
+    """OpenCV halves several times faster than it averages by any other factor."""
+    while image.shape[0] >= 4 * size[0] and image.shape[1] >= 4 * size[1]:
+        half = (image.shape[1] // 2, image.shape[0] // 2)
+        image = np.asarray(cv2.resize(image, half, interpolation=cv2.INTER_LINEAR))
     return image

@@ -147,6 +147,7 @@ def cost_terms(graph, edge, settings):
     within = np.sum(squares / sizes - (means**2).sum(axis=1))
     between = np.sum((means[0] - means[1]) ** 2)
     surface = min(sums.links[(firsts == end) | (seconds == end)].sum() for end in ends)
+    noise = min(*errors / sizes, nodes.errors.sum() / nodes.sizes.sum())
     reach = np.minimum(rims / areas.shape[1] / np.sqrt(sizes / areas.shape[1]), 1)
     return {
         "size": np.log(ward / nodes.sizes.sum()),
@@ -160,9 +161,7 @@ def cost_terms(graph, edge, settings):
         "crispness": np.log(
             max(between / (within + settings.colour_noise) / settings.crisp_ratio, 1)
         ),
-        "plainness": np.log(
-            np.clip((between + within) / (min(errors / sizes) ** 2 + 1e-6), 0.01, 1)
-        ),
+        "plainness": np.log(np.clip((between + within) / (noise**2 + 1e-6), 0.01, 1)),
         "enclosure": abs(reach[0] - reach[1]),
     }
 

@@ -1,14 +1,15 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reelcut.images import PackedImage, resized
+from reelcut.images import PackedImage, resized, shrunk
 from reelcut.regions.default.borders import enlarged, pixel_regions
 from reelcut.regions.default.cells import find_cells
 from reelcut.regions.default.colours import lab_of
 from reelcut_kernels.regions.default.snapping import read_colours, snap_pixels
 from tests.oracles import cells as oracle
-from tests.regions.scenes import pictures
+from tests.regions.scenes import pictures, texture
 
 
 @given(pictures(), st.integers(1, 4))
@@ -48,3 +49,9 @@ def test_enlarging_neither_splits_nor_loses_a_region(image, scale):
     assert regions.shape == size
     assert np.array_equal(np.unique(regions), owners)
     assert oracle.parts(regions).max() == owners.max()
+
+
+@pytest.mark.parametrize("size", [(480, 640), (277, 370), (240, 320), (107, 143), (48, 64)])
+def test_the_quick_way_to_shrink_is_near_the_true_average(size):
+    image = texture((480, 640), 128, 0)
+    assert abs(shrunk(image, size).astype(int) - resized(image, size)).mean() < 1.5

@@ -48,7 +48,7 @@ def find_cells(lab: Lab, step: int, settings: Settings = DEFAULTS) -> Cells:
     labels = ys[:, None] * np.uint32(columns) + xs
     spread = np.zeros((4, 6, (columns + 2) * step), np.float32)
     stiffness = np.float32((settings.compactness / step) ** 2)
-    every = 2 if step >= SHORTEST_STEP else 1  # Half the rows place the centres well enough.
+    every = 2 if step > SHORTEST_STEP else 1  # Half the rows place the centres well enough.
     for labelled in (every, 1) if step > 1 else ():
         sums = _pixel_sums(lab, labels, rows * columns, every)
         centres = _means(sums).reshape(rows, columns, 6)

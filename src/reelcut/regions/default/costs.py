@@ -75,7 +75,10 @@ def _colour_terms(graph: Graph[Region], settings: Settings) -> Terms:
     means = nodes.colours * np.reciprocal(nodes.sizes)[:, None]
     variances = np.maximum(nodes.squares / nodes.sizes - np.einsum("nk,nk->n", means, means), 0)
     within = variances.take(edges.firsts) + variances.take(edges.seconds)
-    errors = edges.least(nodes.errors / nodes.sizes)
+    # Noise is the same all over, so a mismatch above the mean has another cause.
+    errors = np.minimum(
+        edges.least(nodes.errors / nodes.sizes), nodes.errors.sum() / nodes.sizes.sum()
+    )
     between, noise = edges.squared_distances(means), settings.colour_noise
     return {
         "colour": _histogram_distances(graph),

@@ -46,10 +46,10 @@ class Settings:
     """Shading changes lightness within an object more than it changes hue."""
 
     # Their motion.
-    flow_pixels: int = 302 * 170
-    """Dense flow is only a first guess, so it is found at half the working size..."""
-    flow_effort: Effort = Effort(stride=5, steps=8, refinements=0)  # noqa: RUF009
-    """...and roughly. Four times the effort gives no better regions."""
+    flow_pixels: int = 272 * 153
+    """Dense flow is only a first guess, so it is found at 40% of the working size..."""
+    flow_effort: Effort = Effort(stride=4, steps=12, refinements=0)  # noqa: RUF009
+    """...and roughly. Four times the effort gives hardly better regions."""
     bond: float = 4.0
     """The colour mismatch that a pixel of border is worth, per pixel of disagreement."""
     bond_colour: float = 5.0
@@ -101,7 +101,7 @@ class Settings:
     """So are jumps in velocity below this."""
     colour_noise: float = 2.0
     """And this much variance in colour."""
-    crisp_ratio: float = 28.0
+    crisp_ratio: float = 50.0
     """Natural surfaces seldom differ by more than this many times their own variance."""
     limit: float = -0.825
     """With no count, merging stops at this cost."""
@@ -126,7 +126,7 @@ class Settings:
     remembered_frames: int = 20
     """...and its motion is dropped after these frames."""
     succession: float = 0.7
-    """With a count, a region takes the id of one that ends if this share of it flows from there."""
+    """A region takes the id of one that ends if this share of it flows from there."""
     unchanged: float = 1.0
     """Cells whose colours are this close, and which cover the same pixels, have not changed."""
     still_share: float = 0.9

@@ -102,9 +102,10 @@ class Window:
         limit = math.inf if self.n_regions else settings.limit - math.log(self.detail)
         costs = partial(region_costs, settings=settings)
         graph, regions = merge(graph, costs, excess, pace=settings.pace, limit=limit)
-        if whole_clip or not self.n_regions:
+        if whole_clip:
             return regions
-        # Joining a region to its successor leaves as many in each frame, so no count asks for it.
+        # Joining a region to its successor leaves as many in each frame, so no count asks for it,
+        # and the cost of two large regions is over the limit.
         _, lasting = merge(
             graph,
             succession_costs,
