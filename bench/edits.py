@@ -256,9 +256,8 @@ def write_video(
 ) -> None:
     """Encode RGB frames, with key frames that ignore the cuts."""
     with av.open(path, "w") as container:
-        stream = container.add_stream(
-            codec, rate, {"preset": "veryfast", "g": "60", "sc_threshold": "0", **options}
-        )
+        x264 = {"preset": "veryfast", "sc_threshold": "0"} if codec == "libx264" else {}
+        stream = container.add_stream(codec, rate, {"g": "60", **x264, **options})
         stream.codec_context.thread_count = 1
         for index, frame in enumerate(frames):
             if index == 0:
