@@ -13,11 +13,12 @@ from av.video.reformatter import ColorRange, Colorspace, ColorTrc, Interpolation
 
 from reelcut.arrays import Image, Size
 from reelcut.errors import ReelcutError
-from reelcut.images import resized
 
-# A rough thumbnail averages this many samples for each of its pixels. Averaging all of a 1080p
-# frame would cost 40% as much as decoding it, and the cost is mostly in the rows.
-_ROUGH_ROWS, _ROUGH_COLUMNS = 2, 4
+# Each row of a rough thumbnail averages from this many of the frame's to twice as many. Averaging
+# all of a 1080p frame would cost 40% as much as decoding it.
+_ROUGH_ROWS = 1.75
+# By default FFmpeg gives each pair of pixels one colour, which a small picture shows.
+_AREA_AND_CHROMA = Interpolation.AREA | Interpolation.FULL_CHR_H_INT
 _BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]]
 )
@@ -56,7 +57,7 @@ class Display:
     def __init__(self, first: VideoFrame, pixel_aspect: Fraction, name: str) -> None:
         self._name = name
         self._scalers: dict[Size, VideoReformatter] = {}
-        self._field_form: tuple[int, int, str] | None = None
+        self._graphs: dict[tuple[int, int, str, int], av.filter.Graph] = {}
         matrix = first.side_data.get(Type.DISPLAYMATRIX)
         # A point (x, y) is shown at (a x + c y, b x + d y).
         a, b, _, c, d = (
@@ -70,17 +71,13 @@ class Display:
     def image(self, frame: VideoFrame, size: Size, *, rough: bool = False) -> Image:
         """The frame as RGB of the given displayed size."""
         height, width = size[::-1] if self._transposed else size
-        samples = height * _ROUGH_ROWS, width * _ROUGH_COLUMNS
-        lines, columns, matrix = frame.height / height, frame.width / width, matrix_of(frame)
-        # A cut may fall between two fields, and many files do not say that they have fields.
-        if (frame.interlaced_frame and lines >= 2) or (rough and lines >= 2 * _ROUGH_ROWS):
-            frame = self._top_field(frame)
-        if rough and min(lines, columns) >= 2 * _ROUGH_COLUMNS:
-            image = resized(self._rgb(frame, samples, matrix, Interpolation.POINT), (height, width))
-        else:
-            # By default FFmpeg gives each pair of pixels one colour, which a small picture shows.
-            chroma = Interpolation.FULL_CHR_H_INT if 2 * width <= frame.width else 0
-            image = self._rgb(frame, (height, width), matrix, Interpolation.AREA | chroma)
+        # A cut may fall between two fields, so a small picture shows one. A rough one always does,
+        # since many files do not say that they have fields.
+        n_halvings = max(
+            int(frame.height / (_ROUGH_ROWS * height)).bit_length() - 1 if rough else 0,
+            frame.interlaced_frame and frame.height >= 2 * height,
+        )
+        image = self._rgb(self._thinned(frame, n_halvings), (height, width), matrix_of(frame))
         if frame.color_trc in {ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67}:
             toned = cv2.LUT(image, _tone_curve(frame.color_trc))
             image = np.asarray(cv2.transform(toned, _BT2020_TO_BT709))
@@ -92,18 +89,21 @@ class Display:
             image = np.asarray(cv2.flip(image, 0))
         return np.ascontiguousarray(image)
 
-    def _top_field(self, frame: VideoFrame) -> VideoFrame:
-        """Every other line, without a copy."""
-        form = frame.width, frame.height, frame.format.name
-        if form != self._field_form:
-            self._field_form, self._field = form, (graph := av.filter.Graph())
+    def _thinned(self, frame: VideoFrame, n_halvings: int) -> VideoFrame:
+        """Every other row, that many times over, without a copy."""
+        if not n_halvings:
+            return frame
+        form = frame.width, frame.height, frame.format.name, n_halvings
+        if form not in self._graphs:
+            self._graphs[form] = graph = av.filter.Graph()
             graph.threads = 1
-            source = graph.add_buffer(None, *form, time_base=Fraction(1))
-            graph.link_nodes(source, graph.add("field"), graph.add("buffersink")).configure()
-        self._field.vpush(frame)
-        return self._field.vpull()
+            source = graph.add_buffer(None, *form[:3], time_base=Fraction(1))
+            fields = [graph.add("field") for _ in range(n_halvings)]
+            graph.link_nodes(source, *fields, graph.add("buffersink")).configure()
+        self._graphs[form].vpush(frame)
+        return self._graphs[form].vpull()
 
-    def _rgb(self, frame: VideoFrame, size: Size, matrix: Colorspace, interpolation: int) -> Image:
+    def _rgb(self, frame: VideoFrame, size: Size, matrix: Colorspace) -> Image:
         if size not in self._scalers:
             self._scalers[size] = VideoReformatter()
         other = None if frame.format.is_rgb else _OTHER_MATRICES.get(frame.colorspace)
@@ -116,7 +116,9 @@ class Display:
                 src_colorspace=matrix,
                 dst_colorspace=matrix,
                 dst_color_range=ColorRange.JPEG,
-                interpolation=interpolation,
+                interpolation=_AREA_AND_CHROMA
+                if 2 * size[1] <= frame.width
+                else Interpolation.AREA,
                 threads=1,
             )
         except av.FFmpegError as error:
