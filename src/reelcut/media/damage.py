@@ -64,7 +64,7 @@ class Ledger:
             start, self._since = max(self._since, 0.0), math.inf
             if self._stretches and start <= self._stretches[-1][1]:
                 start = min(start, self._stretches.pop()[0])
-            self._stretches.append((start, time))
+            self._stretches.append((round(start, 9), round(time, 9)))
 
     def close(self, time: float) -> list[tuple[float, float]]:
         """The stretches up to `time`. The decoder may still hold frames of the last few packets."""

@@ -98,7 +98,9 @@ class Display:
             self._graphs[form] = graph = av.filter.Graph()
             graph.threads = 1
             source = graph.add_buffer(None, *form[:3], time_base=Fraction(1))
-            fields = [graph.add("field") for _ in range(n_halvings)]
+            # The first picks the top field, and the last the middle row of each band.
+            sides = ["top"] * max(n_halvings - 1, 1) + ["bottom"] * (n_halvings > 1)
+            fields = [graph.add("field", side) for side in sides]
             graph.link_nodes(source, *fields, graph.add("buffersink")).configure()
         self._graphs[form].vpush(frame)
         return self._graphs[form].vpull()
