@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import asdict
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -135,6 +136,30 @@ def test_damage_is_named_as_in_a_plain_pass(videos, tmp_path, name, number, thre
     position, size = place_of(videos[name], number)
     path = changed(videos[name], tmp_path, position, position + size, b"\xff" * size)
     assert_like_a_plain_pass(path, calm=False, threads=threads, partial=True)
+
+
+@pytest.mark.filterwarnings("ignore::reelcut.errors.DamageWarning")
+@pytest.mark.parametrize("name", ["one-reference.mp4", "many-references.mp4"])
+def test_a_lost_reference_is_left_to_the_plain_decoder(videos, tmp_path, name):
+    path = remux(videos[name], tmp_path / "lost.flv", keep={*range(21), *range(29, 70)})
+    views, _ = glimpsed(path, SIZE, calm=True)
+    assert all(view is not None for view in views[16:23])
+    assert_like_a_plain_pass(path, calm=True)
+
+
+def test_a_stamp_that_reaches_back_into_a_chunk_joins_the_two():
+    class Packets(list):
+        lost = cut_short = False
+
+    def packet(number):
+        return SimpleNamespace(
+            size=1, is_keyframe=number % 10 == 0, is_discard=False, has_sidedata=lambda _: False
+        )
+
+    stamps = [*range(23), 18.5, *range(24, 40)]
+    demuxer = Packets((number, stamp, packet(number), False) for number, stamp in enumerate(stamps))
+    found = [(each.start, each.stop, each.is_sound) for each in chunks.chunks_of(demuxer, 0)]
+    assert found == [(0, 10, True), (10, 30, False), (30, np.inf, True)]
 
 
 @pytest.mark.filterwarnings("ignore::reelcut.errors.DamageWarning")

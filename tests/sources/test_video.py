@@ -5,10 +5,13 @@ import av
 import av.logging
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from PIL import Image
 
 from reelcut import limits
 from reelcut.errors import ReelcutError
+from reelcut.media.display import Display
 from reelcut.sources.opening import open_frames
 from tests.media import shots, write_video
 from tests.sources.videos import encode, glimpsed, joined_bytes, read, remux, with_edit_list
@@ -251,6 +254,40 @@ def test_rough_thumbnails_are_close_to_exact_ones(tmp_path):
     exact = [frame.image((18, 32)) for frame in source.frames()]
     rough, _ = glimpsed(source.path, (18, 32))
     assert error_from(np.array(rough), np.array(exact)) < 2.5
+
+
+@pytest.mark.parametrize(
+    ("codec", "form", "tags"),
+    [
+        ("libx264", "yuv420p10le", {"colorspace": 9, "color_trc": 16, "color_primaries": 9}),
+        ("libx264", "yuv444p", {"colorspace": 8}),
+        ("libx264", "yuv420p", {"colorspace": 1, "color_range": 2}),
+        ("ffv1", "yuv411p", {}),
+        ("ffv1", "gray16le", {}),
+        ("png", "monob", {}),
+        ("gif", "rgb8", {}),
+    ],
+)
+def test_rough_thumbnails_keep_the_colours_of_any_format(tmp_path, codec, form, tags):
+    halves = np.zeros((302, 400, 3), np.uint8)
+    halves[151:] = ORANGE
+    frame = av.VideoFrame.from_ndarray(halves, "rgb24").reformat(format=form)
+    suffix = {"gif": "gif", "png": "mov"}.get(codec, "mkv")
+    path = encode(tmp_path / f"a.{suffix}", [frame] * 2, codec, **tags)
+    exact = [frame.image((18, 32)) for frame in open_frames(path).frames()]
+    rough, _ = glimpsed(path, (18, 32))
+    # A dither has rows of its own.
+    assert error_from(np.array(rough), np.array(exact)) < (20 if form in ("monob", "rgb8") else 3)
+
+
+@given(st.integers(18, 2200), st.sampled_from(["yuv420p", "yuv410p", "yuvj422p", "nv12", "rgb24"]))
+@example(1080, "yuv420p")
+def test_rough_thumbnails_of_any_height_stay_in_place(height, form):
+    ramp = np.linspace(30, 220, height).astype(np.uint8)[:, None, None]
+    frame = av.VideoFrame.from_ndarray(np.tile(ramp, (1, 64, 3)), "rgb24").reformat(format=form)
+    display = Display(frame, Fraction(1), "ramp")
+    rough, exact = (display.image(frame, (18, 32), rough=each) for each in (True, False))
+    assert error_from(rough, exact) < 3
 
 
 def test_logging_is_left_as_it_was(videos):

@@ -64,17 +64,20 @@ class Chunk:
 def chunks_of(demuxer: Demuxer, origin: float) -> Iterator[Chunk]:
     """Chunks that cover the whole file, whose first frame has the stamp `origin`."""
     chunk, key = Chunk(0.0), None  # The key frame waits for the frames that are shown before it.
+    done: list[Chunk] = []  # The last one waits too, in case a later stamp reaches back into it.
     latest, n_shown = 0.0, 0
     for number, stamp, packet, after_loss in demuxer:
         if stamp is None or any(packet.has_sidedata(kind) for kind in STATE_KINDS):
             break
         placed, packet.pts = Placed(stamp - origin, number, packet), number
         if key and placed.time > key.time and not after_loss:
+            yield from done
             chunk.stop = key.time
             if chunk.packets and chunk.packets[-1] is key:
                 chunk.packets.pop()
-            yield chunk
-            chunk, key = Chunk(key.time, n_shown - 1, packets=[key]), None
+            done, chunk, key = [chunk], Chunk(key.time, n_shown - 1, packets=[key]), None
+        if done and placed.time < chunk.start:
+            chunk = Chunk(done.pop().start, is_sound=False)
         is_shown = not packet.is_discard
         if after_loss or (number == 0 and not packet.is_keyframe):
             chunk.give_up()
@@ -86,6 +89,6 @@ def chunks_of(demuxer: Demuxer, origin: float) -> Iterator[Chunk]:
             latest, n_shown = max(latest, placed.time), n_shown + (placed.time > -INSTANT)
     else:
         if not (demuxer.lost or demuxer.cut_short):
-            yield chunk
+            yield from (*done, chunk)
             return
-    yield Chunk(chunk.start, is_sound=False)
+    yield from (*done, Chunk(chunk.start, is_sound=False))

@@ -98,10 +98,12 @@ class Display:
             self._graphs[form] = graph = av.filter.Graph()
             graph.threads = 1
             source = graph.add_buffer(None, *form[:3], time_base=Fraction(1))
-            # The first picks the top field, and the last the middle row of each band.
-            sides = ["top"] * max(n_halvings - 1, 1) + ["bottom"] * (n_halvings > 1)
-            fields = [graph.add("field", side) for side in sides]
-            graph.link_nodes(source, *fields, graph.add("buffersink")).configure()
+            # Start in the middle of the first band, on the top field. Not every height has a whole
+            # bottom field.
+            top = 2**n_halvings // 4 * 2
+            filters = [graph.add("crop", f"iw:ih-{top}:0:{top}:exact=1")] if top else []
+            filters += [graph.add("field", "top") for _ in range(n_halvings)]
+            graph.link_nodes(source, *filters, graph.add("buffersink")).configure()
         self._graphs[form].vpush(frame)
         return self._graphs[form].vpull()
 

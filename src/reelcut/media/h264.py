@@ -46,16 +46,22 @@ class _Layout(NamedTuple):
     """What a sequence parameter set says of the slice headers."""
 
     number_bits: int
-    order_bits: int
+    order_bits: int | None
+    """None if there may be fields, or frames are ordered in another way."""
 
 
 class _Slice(NamedTuple):
     kind: int
     is_reference: bool
-    number: int | None = None
-    """Its `frame_num`, unless it has several earlier frames to choose from, or that is unknown."""
-    source: int | None = None
-    """The `frame_num` of the one frame that a P-slice is predicted from."""
+    number: int = 0
+    """Its `frame_num`, which counts the references since the last IDR picture."""
+    wrap: int = 1
+    """The modulus of that count. It is 1 at an IDR picture, and where the count is not read."""
+    distance: int | None = None
+    """By that count, how far back the one frame lies that a P-slice is predicted from.
+
+    It is 0 for the other kinds, and None if there may be several earlier frames to choose from.
+    """
 
 
 class References:
@@ -71,14 +77,20 @@ class References:
     def spare(self, packets: Sequence[Placed]) -> set[int] | None:
         """The numbers of the packets that no frame shown after the next I- or P-frame needs.
 
-        None unless the times put the B-frames, and only those, before a frame that came earlier.
+        None if a reference is missing, or unless the times put the B-frames, and only those, before
+        a frame that came earlier.
         """
         slices = [self._first_slice(self._units(memoryview(each.packet))) for each in packets]
-        latest, anchor, is_simple, between = -math.inf, None, True, {}
-        for (time, number, _), header in zip(packets, slices, strict=True):
+        latest, is_simple, between = -math.inf, True, {}
+        anchor = reference = 0
+        for index, ((time, number, _), header) in enumerate(zip(packets, slices, strict=True)):
             if not header or (header.kind == _B) != (time < latest):
                 return None
-            is_simple &= header.number is not None and header.source in (None, anchor)
+            # The frames that lead up to the first one belong to the chunk before.
+            if index > 1 and (header.number - reference) % header.wrap > 1:
+                return None
+            reference = header.number if header.is_reference else reference
+            is_simple &= header.distance in (0, (header.number - anchor) % header.wrap)
             if header.kind == _B:
                 between[number] = header.is_reference
             else:
@@ -103,29 +115,27 @@ class References:
                     self._read_sequence_set(_Bits(unit))
                 elif kind == _PICTURE_SET:
                     self._read_picture_set(_Bits(unit))
-                elif kind in (_SLICE, _IDR_SLICE):
+                elif kind == _IDR_SLICE:
+                    return _Slice(_I, is_reference=True, distance=0)
+                elif kind == _SLICE:
                     return self._read_slice(_Bits(unit), is_reference=unit[0] >= 32)
         except (LookupError, ValueError):
             pass
         return None
 
     def _read_sequence_set(self, bits: _Bits) -> None:
-        """7.3.2.1.1. Fields, 4:4:4, scaling lists and other ways to order frames have no layout."""
+        """7.3.2.1.1. One with 4:4:4 or scaling lists is not read on."""
         profile, _, name = bits.take(8), bits.take(16), bits.golomb()
         self._layouts[name] = None
         if profile not in _PLAIN_PROFILES:
-            chroma, _, _, _, has_lists = (
-                *(bits.golomb() for _ in range(3)),
-                bits.take(),
-                bits.take(),
-            )
-            if chroma == 3 or has_lists:
+            chroma, _, _ = bits.golomb(), bits.golomb(), bits.golomb()
+            if chroma == 3 or bits.take(2) % 2:
                 return
         number_bits, order_type, order_bits = bits.golomb() + 4, bits.golomb(), bits.golomb() + 4
         for read in bits.golomb, bits.take, bits.golomb, bits.golomb:
             read()  # The number of references, a flag and the size.
-        if order_type == 0 and bits.take():
-            self._layouts[name] = _Layout(number_bits, order_bits)
+        is_plain = order_type == 0 and bits.take()
+        self._layouts[name] = _Layout(number_bits, order_bits if is_plain else None)
 
     def _read_picture_set(self, bits: _Bits) -> None:
         """7.3.2.2, up to the default length of the first list of references."""
@@ -136,26 +146,24 @@ class References:
     def _read_slice(self, bits: _Bits, *, is_reference: bool) -> _Slice:
         """7.3.3 and 8.2.4.3.1. Redundant pictures occur only in profiles that FFmpeg lacks."""
         _, kind, picture_set = bits.golomb(), bits.golomb() % 5, self._picture_sets[bits.golomb()]
-        unknown = _Slice(kind, is_reference)
-        if not picture_set or not (layout := self._layouts[picture_set[0]]) or kind > _I:
-            return unknown
+        if not picture_set or not (layout := self._layouts[picture_set[0]]):
+            return _Slice(kind, is_reference)
         _, has_bottom, n_references = picture_set
-        number = bits.take(layout.number_bits)
+        header = _Slice(kind, is_reference, bits.take(layout.number_bits), 1 << layout.number_bits)
         if kind == _I:
-            return _Slice(kind, is_reference, number)
+            return header._replace(distance=0)
+        if layout.order_bits is None or kind > _I:
+            return header
         bits.take(layout.order_bits)
         if has_bottom:
             bits.golomb()
         bits.take(kind == _B)
-        if bits.take():
-            n_references = bits.golomb() + 1
-        if n_references > 1:
-            return unknown
+        if (bits.golomb() + 1 if bits.take() else n_references) > 1:
+            return header
         if kind == _B:
-            return _Slice(kind, is_reference, number)
+            return header._replace(distance=0)
         change, distance = (bits.golomb(), bits.golomb() + 1) if bits.take() else (0, 1)
-        source = (number - distance) % (1 << layout.number_bits)
-        return unknown if change else _Slice(kind, is_reference, number, source)
+        return header if change else header._replace(distance=distance)
 
 
 def references_of(codec: VideoCodecContext) -> References | None:
