@@ -25,16 +25,14 @@ Scores = tuple[dict[str, float], dict[str, float]]
 ABLATIONS = {
     "Without nonlocal patches": {"longest_patch": 0},
     "With patches of 16 frames at most": {"longest_patch": 16},
+    "Without the neighbours' side": {"own_side": 0.0},
     "Without level": {"level": 1e-6},
+    "Without spread": {"spread": 0.0},
     "Without motion": {"motion": 0.0},
     "Without jumps": {"jump": 0.0},
     "Without cycles": {"regularity": np.inf},
-    "Without the test for no change": {
-        "level_caution": 0.0,
-        "level_margin": 0.0,
-        "motion_caution": 1.0,
-    },
-    "With sure cuts only": {"clear": 0.0},
+    "Without the test for no change": {"evidence": -1.0},
+    "With clear cuts only": {"evidence": np.inf},
 }
 WIDTHS = (1, 4, 32)
 WARM_UP = 500  # Frames for filtered noise to reach its steady variance.

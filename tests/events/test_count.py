@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.ndimage import uniform_filter1d
+from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from reelcut.events.segment import segment_events
 from tests.events.signals import noise, states, steps
@@ -36,6 +36,7 @@ def test_correlated_noise_is_one_event(correlation):
     [
         lambda rng, shape: rng.random(shape),
         lambda rng, shape: rng.standard_t(3, shape),
+        lambda rng, shape: rng.lognormal(size=shape),
         lambda rng, shape: rng.gamma(2, size=shape),
         lambda rng, shape: rng.random(shape) < 0.5,
         lambda rng, shape: rng.poisson(3, shape),
@@ -43,17 +44,11 @@ def test_correlated_noise_is_one_event(correlation):
         lambda rng, shape: np.sin(np.arange(shape[0])[:, None] / 3 + rng.random(shape[1])),
         lambda rng, shape: np.sin(np.arange(shape[0])[:, None] / 40 + rng.random(shape[1])),
     ],
-    ids=["uniform", "heavy", "skewed", "coin", "counts", "averaged", "rhythm", "slow"],
+    ids=["uniform", "heavy", "long", "skewed", "coin", "counts", "averaged", "rhythm", "slow"],
 )
 def test_other_steady_signals_are_one_event(make):
     cases = product(range(5), (1, 4, 32))
     assert_rarely_split([make(np.random.default_rng(seed), (800, width)) for seed, width in cases])
-
-
-def test_lognormal_noise_is_mostly_one_event():
-    cases = product(range(5), (1, 4, 32))
-    noises = (np.random.default_rng(seed).lognormal(size=(800, width)) for seed, width in cases)
-    assert sum(found(features) == [] for features in noises) >= 12
 
 
 def test_a_random_walk_is_mostly_one_event():
@@ -134,7 +129,20 @@ def test_clean_events_of_very_different_lengths(n_columns, deviation):
 def test_states_that_return_in_a_short_sequence(length, n_columns, step):
     means = states("ABABA", n_columns) * step / 8
     counts = [segment_events(steps(means, length, seed=seed)[0]).n_events for seed in range(20)]
-    assert counts.count(5) >= 15
+    assert counts.count(5) >= 18
+
+
+@pytest.mark.parametrize("n_columns", [1, 4])
+def test_steps_that_a_filter_has_smoothed(n_columns):
+    features, truth = steps(states("ABCAB", n_columns) / 2, [210, 140, 260, 180, 230])
+    distances = np.abs(np.c_[found(gaussian_filter1d(features, 1.5, axis=0))] - truth)
+    assert max(*distances.min(axis=0), *distances.min(axis=1)) <= 4
+
+
+def test_a_higher_count_keeps_the_clear_steps():
+    features, truth = steps(states("ABCA", 8) * 2, 400, 0)
+    features += noise(0, 1600, 8).cumsum(axis=0)
+    assert set(found(features, n_events=6)) > set(truth)
 
 
 def test_small_steps_count_beside_huge_ones():
@@ -251,8 +259,7 @@ def test_constant_and_repeated_columns_do_no_harm():
 
 def test_very_wide_features():
     features, truth = steps(states("ABA", 30_000) / 16, 25)
-    assert found(features, n_events=3) == truth
-    assert set(found(features)) >= set(truth)
+    assert found(features) == truth
 
 
 def test_detail_scales_the_number_of_boundaries():

@@ -105,11 +105,20 @@ def test_frame_measures(case, width):
         np.testing.assert_allclose(products[:, lag], (steps * earlier).sum(axis=1), atol=1e-4)
 
 
+@given(cases())
+def test_outer_steps(case):
+    rows, size = case[0], min(case[0].shape[1], 3)
+    gains, (left, right) = np.arange(len(rows), dtype="f4"), np.tril_indices(size)
+    found, steps = np.zeros((len(rows), len(left)), "f4"), np.diff(rows, axis=0, prepend=rows[:1])
+    frames.outer_steps(rows, gains, size, found)
+    np.testing.assert_allclose(found, gains[:, None] * steps[:, left] * steps[:, right], rtol=1e-5)
+
+
 def test_outliers_are_drawn_in_and_steps_stay():
     rows = np.array([9, 0, 0, 0, 9, 8, 0, 0, 0, 9, 9, 9, 0, 0, 0], np.float32)[:, None].copy()
-    out, excess = np.empty_like(rows), np.empty(15, np.float32)
-    frames.draw_in_outliers(rows, np.full(15, 4, np.float32), out, excess)
-    assert out.ravel() == pytest.approx([2, 0, 0, 0, 2, 2, 0, 0, 0, 9, 9, 9, 0, 0, 0], abs=1e-5)
+    excess = np.empty(15, np.float32)
+    frames.draw_in_outliers(rows, np.full(15, 4, np.float32), excess)
+    assert rows.ravel() == pytest.approx([2, 0, 0, 0, 2, 2, 0, 0, 0, 9, 9, 9, 0, 0, 0], abs=1e-5)
     assert np.flatnonzero(excess > 1).tolist() == [0, 4, 5]
 
 

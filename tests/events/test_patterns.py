@@ -28,6 +28,12 @@ def test_a_change_of_shape_is_a_boundary(period):
     assert found(features) == [pytest.approx(12 * period, abs=period)]
 
 
+def test_a_faint_change_of_shape_is_a_boundary():
+    turns = phases(50, 40)
+    features = np.sin(turns) + 0.1 * np.sin(3 * turns + np.repeat([0, 1], [1200, 800])[:, None])
+    assert found(features + 0.05 * noise(0, 2000)) == [pytest.approx(1200, abs=50)]
+
+
 def test_states_that_return_at_irregular_times_stay_apart():
     for seed in range(5):
         lengths = np.random.default_rng(seed).integers(30, 200, 20)
@@ -68,7 +74,7 @@ def test_200000_columns_leave_the_boundaries():
 def test_the_embedding_shows_the_events():
     features, _ = steps(states("ABA", 8), 60)
     embedding = segment_events(features).embedding
-    assert (embedding.shape, embedding.dtype) == ((180, 30), np.float32)
+    assert (embedding.shape, embedding.dtype) == ((180, 26), np.float32)
     first, second, third = embedding.reshape(3, 60, -1).mean(axis=1)
     assert np.linalg.norm(first - second) > 3 * np.linalg.norm(first - third)
 

@@ -50,25 +50,33 @@ def published(features, half_patch=2, n_components=6, n_nonlocal_components=6, w
 
 def segment_cost(signal, start, end):
     levels, weights = signal.levels[start:end].astype(float), signal.precisions[start:end, None]
-    steps, count = (weights[1:] * np.diff(levels, axis=0) ** 2).sum(axis=0) / 2, end - start
+    steps = signal.reach * (weights[1:] * np.diff(levels, axis=0) ** 2).sum(axis=0) / 2
+    count = end - start
 
-    def innovations(degree):
+    def scatters(degree, weights):
         design = np.vander(np.arange(count), degree + 1) * np.sqrt(weights, dtype=float)
         target = levels * np.sqrt(weights, dtype=float)
-        scatters = ((target - design @ np.linalg.lstsq(design, target)[0]) ** 2).sum(axis=0)
-        return sum(q * (2 - q / s) if s > q else s for q, s in zip(steps, scatters, strict=True))
+        return ((target - design @ np.linalg.lstsq(design, target)[0]) ** 2).sum(axis=0)
+
+    def fitted(degree):
+        pairs = zip(steps, scatters(degree, weights), strict=True)
+        variance = scatters(degree, 1).sum() / count
+        spread = signal.spread_weight * count * variance / (variance + signal.variance)
+        return sum(q * (2 - q / s) if s > q else s for q, s in pairs) + spread
 
     def matrix(lower):
-        full = np.zeros((2, 2))
-        full[np.tril_indices(2)] = lower
+        full = np.zeros((3, 3))
+        full[np.tril_indices(3)] = lower
         return full + np.tril(full, -1).T
 
-    own = matrix(signal.products[start + 1 : end].sum(axis=0, dtype=float))
+    moves = signal.moves[start + 1 : end].astype(float)
+    own, n_moves = matrix(moves @ signal.products[start + 1 : end]), moves.sum() + 1
     usual = matrix(signal.usual_products)
-    prior = 2 * max(np.trace(own) / count / np.trace(usual), 1)
-    motion = count * np.log(np.linalg.det(np.eye(2) + (own + prior * usual) / (count + 1)))
-    pattern = (np.repeat(signal.patterns, 4, axis=0)[start:end].sum(axis=0) ** 2).sum() / count
-    return min(innovations(0), innovations(1) + 1.5) + signal.motion_weight * motion - pattern
+    prior = max(np.trace(own) / n_moves / np.trace(usual), 1)
+    motion = n_moves * np.log(np.linalg.det(np.eye(3) + (own + prior * usual) / n_moves))
+    theirs, ours = np.repeat(signal.patterns, 4, axis=0)[start:end].sum(axis=0).reshape(2, -1)
+    pattern = theirs @ (theirs + ours) / count
+    return min(fitted(0), fitted(1) + 1.5) + signal.motion_weight * motion - pattern
 
 
 def total_cost(signal, edges):

@@ -28,13 +28,28 @@ def step_products(frames: Singles, out: Singles) -> None:
 
 
 @kernel(fastmath=True)
-def draw_in_outliers(frames: Singles, limits: Singles, out: Singles, excess: Singles) -> None:
+def outer_steps(frames: Singles, gains: Singles, size: int, out: Singles) -> None:
+    """Set out[t] to `gains[t]` times the lower triangle of the outer product of step t.
+
+    Only the first `size` columns count. The first frame has no step, and its row is left alone.
+    """
+    for t in range(1, len(frames)):
+        at = 0
+        for i in range(size):
+            step = gains[t] * (frames[t, i] - frames[t - 1, i])
+            for j in range(i + 1):
+                out[t, at + j] = step * (frames[t, j] - frames[t - 1, j])
+            at += i + 1
+
+
+@kernel(fastmath=True)
+def draw_in_outliers(frames: Singles, limits: Singles, excess: Singles) -> None:
     """Bring each frame within a squared distance `limits[t]` of the median of the five around it.
 
     That median follows every step and every event of three frames. `excess` gets each squared
-    distance over its limit. There are at least three frames.
+    distance over its limit. There are at least three frames, and they change in place, in order.
     """
-    last = len(frames) - 1
+    last, median = len(frames) - 1, np.empty(frames.shape[1], np.float32)
     for t in range(len(frames)):
         # At the ends, the two or three nearest frames stand in for those that are missing.
         a, b = frames[abs(t - 2)], frames[t - 1 if t else 2]
@@ -43,12 +58,11 @@ def draw_in_outliers(frames: Singles, limits: Singles, out: Singles, excess: Sin
         for j in range(frames.shape[1]):
             low = max(min(a[j], b[j]), min(c[j], d[j]))
             high = min(max(a[j], b[j]), max(c[j], d[j]))
-            out[t, j] = max(min(low, high), min(max(low, high), frames[t, j]))
-            total += (frames[t, j] - out[t, j]) ** 2
+            median[j] = max(min(low, high), min(max(low, high), frames[t, j]))
+            total += (frames[t, j] - median[j]) ** 2
         excess[t] = total / limits[t]
-        cut = 1 - 1 / np.sqrt(max(excess[t], np.float32(1)))
-        for j in range(frames.shape[1]):
-            out[t, j] = frames[t, j] - cut * (frames[t, j] - out[t, j])
+        for j in range(frames.shape[1] if excess[t] > 1 else 0):
+            frames[t, j] = median[j] + (frames[t, j] - median[j]) / np.sqrt(excess[t])
 
 
 @kernel(fastmath=True)

@@ -10,7 +10,7 @@ from reelcut.arrays import Doubles
 
 _CHUNK_VALUES = 1 << 16  # A chunk and its copies stay in the cache.
 _MIN_CHUNK_ROWS = 16
-_FENCE = 5.0  # In spans of a column's middle nine tenths. Real bursts stay within this.
+_FENCE = 2.0  # In spans of a column's middle nine tenths. Further out, values count for less.
 _FENCE_SAMPLE = 1024
 _ROUNDING_STEPS = 4  # A column that spans no more steps of its type than this is constant.
 
@@ -32,7 +32,7 @@ class Columns:
         self.n_frames, self.n_columns = values.shape
         self._rows = max(_CHUNK_VALUES // self.n_columns, _MIN_CHUNK_ROWS)
         # Halves, because the span of two finite numbers can overflow.
-        low, high = values.min(axis=0).astype(float) / 2, values.max(axis=0).astype(float) / 2
+        low, high = (end.astype(float) / 2 for end in _ranges(values, self._rows))
         self._fences = _fences(values, low, high) if robust else None
         if self._fences is not None:
             low, high = np.maximum(low, self._fences[0]), np.minimum(high, self._fences[1])
@@ -66,8 +66,8 @@ class Columns:
         """
         for start in range(0, self.n_frames, self._rows):
             first = max(start - overlap, 0)
-            chunk = np.array(self._values[first : start + self._rows], np.float64, order="C")
-            chunk -= self._centre
+            rows = self._values[first : start + self._rows]
+            chunk = np.subtract(rows, self._centre, dtype=np.float64, order="C")
             with np.errstate(over="ignore"):
                 chunk /= self._unit
             if self._fences is not None:
@@ -77,6 +77,16 @@ class Columns:
             chunk -= self._mean
             chunk *= self._gain
             yield first, chunk
+
+
+def _ranges(values: NDArray[Any], n_rows: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Each column's least and greatest value. Whole chunks compare far faster than single rows."""
+    low, high = np.array(values[:n_rows]), np.array(values[:n_rows])
+    for start in range(n_rows, len(values), n_rows):
+        chunk = values[start : start + n_rows]
+        np.minimum(low[: len(chunk)], chunk, out=low[: len(chunk)])
+        np.maximum(high[: len(chunk)], chunk, out=high[: len(chunk)])
+    return low.min(axis=0), high.max(axis=0)
 
 
 def _fences(values: NDArray[Any], low: Doubles, high: Doubles) -> Doubles | None:

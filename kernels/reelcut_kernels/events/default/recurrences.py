@@ -1,41 +1,43 @@
 """Where a sequence comes back to what it was: similar patches, and cycles."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reelcut_kernels.arrays import Doubles, Indices, Singles
 from reelcut_kernels.policy import kernel
 
-_RUN = 32  # So many scores are compared at once, and few runs hold a better one.
+Numbers = NDArray[np.int32]
+
+
+@kernel(fastmath=True)
+def patch_steps(totals: Doubles, starts: Indices, width: int, out: Singles) -> None:
+    """The steps between the sums of runs of `width` frames, from each of `starts` on.
+
+    `totals` is (K + 1, D), the sums of the frames before each. `out` is (len(starts), steps, D).
+    """
+    for i in range(len(starts)):
+        for k in range(out.shape[1]):
+            t = starts[i] + k * width
+            for j in range(out.shape[2]):
+                out[i, k, j] = totals[t + 2 * width, j] - 2 * totals[t + width, j] + totals[t, j]
 
 
 @kernel(fastmath=True)
 def nearest_landmarks(
-    scores: Singles, frames: Indices, marks: Indices, apart: int, margin: float, out: Indices
+    scores: Singles, frames: Numbers, marks: Numbers, apart: int, out: Numbers
 ) -> None:
-    """For each of `frames`, which `marks` at least `apart` from it have the highest scores.
+    """For each of `frames`, the mark of each group that scores highest and is `apart` from it.
 
-    A mark replaces another only by more than `margin`, and each frame starts its scan at another
-    place, so that equal patches share out their matches. Where too few marks are far enough,
-    `out` keeps its values.
+    `scores` has a row for each mark, and `out` for each group. Mark i is in group i % len(out).
     """
-    count, last = len(marks), out.shape[1] - 1
-    n_runs, best = (count + _RUN - 1) // _RUN, np.empty(last + 1, np.float32)
-    for i in range(len(frames)):
-        best[:] = -np.inf
-        bar, run = np.float32(-np.inf), (frames[i] * 2654435761 >> 16) % n_runs
-        for _ in range(n_runs):
-            run = run + 1 if run + 1 < n_runs else 0
-            part, above = scores[i, run * _RUN : (run + 1) * _RUN], 0
-            for j in range(len(part)):
-                above |= part[j] > bar
-            for j in range(len(part) if above else 0):
-                mark = marks[run * _RUN + j]
-                if part[j] > bar and abs(mark - frames[i]) >= apart:
-                    k = last
-                    while k > 0 and best[k - 1] < part[j]:
-                        best[k], out[i, k], k = best[k - 1], out[i, k - 1], k - 1
-                    best[k], out[i, k] = part[j], run * _RUN + j
-                    bar = np.float32(best[last] + margin)
+    best, gap = np.full(out.shape, -np.inf, np.float32), np.int32(apart)
+    for i in range(len(marks)):
+        mark, row, highest, found = marks[i], scores[i], best[i % len(out)], out[i % len(out)]
+        low, high = np.int32(mark - gap), np.int32(mark + gap)
+        for j in range(len(frames)):
+            better = (row[j] > highest[j]) & ((frames[j] <= low) | (frames[j] >= high))
+            highest[j] = row[j] if better else highest[j]
+            found[j] = np.int32(i) if better else found[j]
 
 
 @kernel(fastmath=True)

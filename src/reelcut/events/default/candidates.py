@@ -11,7 +11,7 @@ from reelcut_kernels.events.merge import merge_neighbours
 
 PER_EVENT = 2  # Of each kind. More add time, and little to any score.
 SPARE = 80
-BLIP_REWARD = 1.5  # Given a count, an outlier's edges rank above noise and below any change.
+BLIP_REWARD = 0.7  # Given a count, an outlier's edges rank above noise and below any change.
 
 _BLOCK_FRAMES = 4096  # A block's merging stays in the cache.
 

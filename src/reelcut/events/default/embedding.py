@@ -12,25 +12,22 @@ from reelcut.events.default.noise import (
     dispersion,
     largest_gain,
     local_noise,
-    long_run_variance,
+    memory,
     noise_shares,
-    spread_ratio,
     squared_steps,
 )
-from reelcut.events.default.patterns import nonlocal_patterns
+from reelcut.events.default.patterns import N_PATTERNED, nonlocal_patterns
 from reelcut.events.default.settings import Settings
-from reelcut_kernels.events.default.costs import STRIDE, Signal
-from reelcut_kernels.events.frames import draw_in_outliers
+from reelcut_kernels.events.default.costs import N_COSINES, N_MOVING, STRIDE, Signal, with_blocks
+from reelcut_kernels.events.frames import draw_in_outliers, outer_steps
 
 BLIP_FRAMES = 2  # So few frames that come and go are outliers, not an event.
 
 _BLIP_EXCESS = 30.0  # Such frames are an event if a count asks for one.
 _USUAL_LENGTH = 2000  # A longer sequence is held to a smaller chance of a false cut at each frame.
-_MOST_DOUBT = 4.0  # In odds. Beyond this, the bound itself is strict enough.
-_STEP_BIAS = 1.1  # Short events raise r₂ by about this much.
-_LEAST_SPREAD = 0.6  # About what the patterns of white noise have.
-_LONGEST_RUN = 256  # Frames. Longer runs would measure the events, and not their noise.
-_CHUNK_ROWS = 4096
+_LEAST_KNOWN = 1e-3  # A bridged frame has no say, but a gap must have a mean.
+_MOVE_POWER = 3  # One bridged value in a few can turn a step, and so counts for most of it.
+_STEP_BIAS = 1.1  # Short events raise r by about this much.
 
 
 class Embedding(NamedTuple):
@@ -41,8 +38,8 @@ class Embedding(NamedTuple):
     """(K + 1,): the starts and ends of outliers, which the signal leaves out."""
     scales: Singles
     """For level, motion and pattern, what gives the noise of `rows` a variance of about 1."""
-    caution: float
-    """What the test for no change divides the level by."""
+    tails: float
+    """What motion was divided by for its heavy tails. The test for no change does so again."""
 
     @property
     def width(self) -> int:
@@ -52,65 +49,85 @@ class Embedding(NamedTuple):
         """Some frames' components, the log energies of their steps, and their patterns."""
         signal, frames = self.signal, slice(start, end)
         energies = signal.products[frames, _diagonal(signal.products)]
-        patterns = signal.patterns[np.arange(start, start + len(energies)) // STRIDE]
+        patterns = signal.patterns[np.arange(start, start + len(energies)) // STRIDE, :N_COSINES]
         views = signal.levels[frames], np.log1p(np.maximum(energies, 0)), patterns
         return np.hstack([view * scale for view, scale in zip(views, self.scales, strict=True)])
 
 
-def embed(components: Components, settings: Settings) -> Embedding:
+def embed(components: Components, known: Singles, settings: Settings) -> Embedding:
     """Weigh each view by the most that a cut could gain in its noise, in O(K) time.
 
     docs/events.md gives each formula and its reason.
     """
-    raw, count = components.points, len(components.points)
+    points, count = components.points, len(components.points)
     surplus = max(math.log(count / _USUAL_LENGTH), 0)
-    odds = settings.level_odds * (math.log(max(count, 40) / 16 + 1) + surplus)
-    squares = squared_steps(raw)
+    odds = settings.odds * (math.log(max(count, 40) / 16 + 1) + surplus)
+    patterns = nonlocal_patterns(points[:, :N_PATTERNED], known > 0, settings)
+
+    squares = squared_steps(points)
     noise = local_noise(squares)
-    shares = noise_shares(raw, squares, noise)
+    shares = noise_shares(points, squares, noise)
     level_bound = largest_gain(np.append(shares, shares / 2), odds)  # For two parameters each.
     energy = float(squares.mean(dtype=float))
-    still = max(settings.still * energy, 2 * (float(noise.min()) - energy)) / raw.shape[1]
-    points, blips = _without_outliers(raw, np.float32(settings.outlier * level_bound) * noise)
+    still = max(settings.still * energy, 2 * (float(noise.min()) - energy)) / points.shape[1]
+    blips = _draw_in_outliers(points, np.float32(settings.outlier * level_bound) * noise)
 
     # What recurs in every cycle is noise, however sudden.
-    periods = find_periods(points[:, : settings.n_patterned], settings.regularity)
+    periods = find_periods(points[:, :N_PATTERNED], settings.regularity)
     squares = squared_steps(points)
     unit = np.maximum(noise, recurring(squares, periods) / np.float32(settings.cycle_steps))
+    moves = known * np.roll(known, 1)
     jumps = components.jumps * np.float32(settings.jump) * ~blips
-    jumps[:-1] *= noise / unit
-    smoothness = max(spread_ratio(points, 2) / _STEP_BIAS, 1) ** settings.level_power
-    precisions = np.float32(settings.level / level_bound / smoothness) / unit
+    jumps[:-1] *= noise / unit * moves
+    changes = memory(points)
+    reach, inflation = _roughest_lag(changes, settings.level_power)
+    precisions = np.float32(settings.level / level_bound / inflation) / unit
+    precisions *= np.maximum(known, _LEAST_KNOWN)
 
     gains = np.minimum(np.float32(2 * settings.step_cap) * unit / (squares + 1e-30), 1)
     gains /= np.float32(still + 1e-30)
-    products = over_cycles(_step_products(points[:, : settings.n_moving], gains), periods)
-    usual, memory = products.mean(axis=0, dtype=float), spread_ratio(points, 8)
-    inflation = ((memory + 1) * dispersion(products, _diagonal(products))) ** settings.motion_power
-    motion_bound = largest_gain(_motion_shares(usual), settings.motion_odds + surplus)
-    motion_weight = settings.motion / (motion_bound * inflation)
+    size = min(points.shape[1], N_MOVING)
+    products = np.zeros((count, size * (size + 1) // 2), np.float32)
+    outer_steps(points, gains, size, products)
+    products = over_cycles(products, periods)
+    usual = products.mean(axis=0, dtype=float)
+    motion_bound = largest_gain(_motion_shares(usual), odds)
+    tails = dispersion(products, _diagonal(products)) ** settings.motion_power
+    motion_bound *= (changes[3] + 1) ** settings.motion_power * tails
 
-    patterns = nonlocal_patterns(raw[:, : settings.n_patterned], settings)
-    spread = STRIDE * long_run_variance(patterns, min(count // 24, _LONGEST_RUN) // STRIDE)
-    pattern_weight = settings.pattern / math.sqrt(spread + _LEAST_SPREAD)
-    patterns = over_cycles(patterns, np.maximum(periods[::STRIDE] // STRIDE, 1))
-    patterns *= np.float32(math.sqrt(pattern_weight))
-
-    signal = Signal(points, precisions, products, usual, motion_weight, patterns, jumps)
-    spreads = np.array(
-        [np.median(noise) * memory, 2 * len(_diagonal(products)), pattern_weight / 2]
+    signal = Signal(
+        levels=points,
+        precisions=precisions,
+        reach=reach,
+        variance=float(np.einsum("ij,ij->i", points, points).mean(dtype=float)) + 1e-10,
+        spread_weight=settings.spread / math.sqrt(count),
+        products=products,
+        moves=moves**_MOVE_POWER,
+        usual_products=usual,
+        motion_weight=float(settings.motion / motion_bound),
+        patterns=patterns,
+        jumps=jumps,
     )
-    doubt = min(odds, _MOST_DOUBT)
-    caution = 1 + doubt * (settings.level_caution + settings.level_margin / level_bound)
-    return Embedding(signal, blips, (spreads**-0.5).astype(np.float32), caution)
+    spreads = np.array([np.median(noise) * changes[3], 2 * size, settings.pattern / 2])
+    return Embedding(with_blocks(signal), blips, (spreads**-0.5).astype(np.float32), tails)
 
 
-def _without_outliers(raw: Singles, limits: Singles) -> tuple[Singles, Mask]:
-    """The frames with their outliers drawn in, and the starts and ends of the worst."""
-    points, excess = raw.copy(), np.zeros(len(raw), np.float32)
-    if len(raw) > BLIP_FRAMES:
-        draw_in_outliers(raw, limits, points, excess)
-    return points, np.diff(excess > _BLIP_EXCESS, prepend=False, append=False)
+def _roughest_lag(changes: Doubles, power: float) -> tuple[float, float]:
+    """The squared change over the lag at which the level says most, and its noise, both in steps.
+
+    Smoothed noise is AR(1) only when sampled more sparsely, at the price of fewer samples.
+    """
+    smoothness = np.maximum(changes[1:] / changes[:-1] / _STEP_BIAS, 1) ** power
+    noises = changes[:-1] * 2 ** np.arange(len(smoothness)) * smoothness
+    return float(changes[noises.argmin()]), float(noises.min())
+
+
+def _draw_in_outliers(points: Singles, limits: Singles) -> Mask:
+    """Do so in place, and return the starts and ends of the worst."""
+    excess = np.zeros(len(points), np.float32)
+    if len(points) > BLIP_FRAMES:
+        draw_in_outliers(points, limits, excess)
+    return np.diff(excess > _BLIP_EXCESS, prepend=False, append=False)
 
 
 def _motion_shares(usual: Doubles) -> Doubles:
@@ -129,15 +146,3 @@ def _diagonal(products: Singles) -> Indices:
     axes = np.arange(math.isqrt(2 * products.shape[1]), dtype=np.int64)
     columns: Indices = axes * (axes + 3) // 2
     return columns
-
-
-def _step_products(points: Singles, gains: Singles) -> Singles:
-    """The lower triangle of the outer product of the step into each frame, times its gain."""
-    steps = np.diff(points, axis=0, prepend=points[:1])
-    steps *= np.sqrt(gains)[:, None]
-    rows, columns = np.tril_indices(steps.shape[1])
-    products = np.empty((len(steps), len(rows)), np.float32)
-    for start in range(0, len(steps), _CHUNK_ROWS):
-        some = steps[start : start + _CHUNK_ROWS]
-        products[start : start + _CHUNK_ROWS] = some.take(rows, axis=1) * some.take(columns, axis=1)
-    return products

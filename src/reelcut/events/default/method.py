@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.arrays import Indices
+from reelcut.arrays import Indices, Singles
 from reelcut.events.columns import Columns
 from reelcut.events.default.candidates import Candidates, find_candidates
 from reelcut.events.default.components import Components, leading_components
@@ -19,16 +19,19 @@ from reelcut.events.default.search import (
 )
 from reelcut.events.default.settings import SETTINGS, Settings
 from reelcut.events.spacing import Spacing
+from reelcut_kernels.events.default.costs import N_COMPONENTS
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """All that the default method keeps of a sequence. It takes about 200 bytes a frame."""
+    """All that the default method keeps of a sequence. It takes about 250 bytes a frame."""
 
     embedding: Embedding
     candidates: Candidates
     edges: Indices
     """0, the boundaries that pay their penalty, and K."""
+    clear: Indices
+    """Those of them that every higher count keeps."""
 
     def chooser(
         self, spacing: Spacing, fixed: Indices | None = None, shortest: int = 1
@@ -64,25 +67,32 @@ class BestBoundaries:
         if n_events == self.n_automatic or n_events <= len(self.fixed) + 1:
             return np.sort(self.automatic[: n_events - 1])
         candidates, ranking, spacing = self.model.candidates, self.automatic, self.own_spacing
+        clear = self.fixed
         if n_events > self.n_automatic:
+            clear = self.model.clear
             heights = candidates.levels + candidates.jumps
             heights[ranking] = heights[[0, -1]] = -1
             rest = np.argsort(-heights)[: len(heights) - 2 - len(ranking)]
             ranking, spacing = np.concatenate([ranking, rest]), self.spacing
         chosen = self.spacing.choose(ranking, n_events - 1)
-        return best_boundaries(self.model.embedding.signal, candidates, chosen, self.fixed, spacing)
+        signal = self.model.embedding.signal
+        return best_boundaries(signal, candidates, chosen, self.fixed, clear, spacing)
 
 
 def reduced(values: NDArray[Any], *, one_unit: bool = False) -> Components:
     """What `fit` needs of finite (K, P) values. `one_unit` says that their scales compare."""
-    return leading_components(
-        Columns(values, robust=True), SETTINGS.n_components, one_unit=one_unit
-    )
+    return leading_components(Columns(values, robust=True), N_COMPONENTS, one_unit=one_unit)
 
 
-def fit(components: Components, settings: Settings = SETTINGS) -> Model:
-    """Embed the frames and find the boundaries that pay their penalty, in O(K) time."""
-    embedding = embed(components, settings)
+def fit(
+    components: Components, settings: Settings = SETTINGS, known: Singles | None = None
+) -> Model:
+    """Embed the frames and find the boundaries that pay their penalty, in O(K) time.
+
+    `components` is used up. `known` says how much of each frame was measured, from 0 to 1.
+    """
+    known = np.ones(len(components.points), np.float32) if known is None else known
+    embedding = embed(components, known, settings)
     candidates = find_candidates(embedding)
-    edges = tested_edges(embedding, penalised_edges(embedding.signal, candidates), settings)
-    return Model(embedding, candidates, edges)
+    edges = penalised_edges(embedding.signal, candidates)
+    return Model(embedding, candidates, *tested_edges(embedding, edges, settings))

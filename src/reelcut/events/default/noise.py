@@ -10,14 +10,21 @@ from reelcut_kernels.events.frames import step_products
 _LOCAL_FRAMES = 32
 _ROUNDING = 1e-10  # In total variances: a squared step that single precision blurs.
 _SAMPLE = 4096
+_N_LAGS = 5
+_ERROR = 3.0  # The standard error of a ratio of two such means of n squares is this over √n.
+_MEAN_MARGIN = 1.7  # In wide noise, every cut gains nearly the bound, in level and motion at once.
 
 
 def largest_gain(shares: Doubles, odds: float) -> float:
     """What a sum of χ²₁ with these weights passes with a chance under exp(-odds).
 
-    The bound is that of Laurent and Massart (2000).
+    The bound is that of Laurent and Massart (2000), with a margin on its mean.
     """
-    return float(shares.sum() + 2 * math.sqrt(odds * (shares @ shares)) + 2 * odds * shares.max())
+    return float(
+        _MEAN_MARGIN * shares.sum()
+        + 2 * math.sqrt(odds * (shares @ shares))
+        + 2 * odds * shares.max()
+    )
 
 
 def squared_steps(points: Singles) -> Singles:
@@ -52,20 +59,22 @@ def noise_shares(points: Singles, squares: Singles, noise: Singles) -> Doubles:
     return shares
 
 
-def spread_ratio(points: Singles, lag: int) -> float:
-    """The median squared change over `lag` frames, in those over one.
+def memory(points: Singles) -> Doubles:
+    """The typical squared change over 1, 2, 4, ... frames, in those over one. It never falls.
 
-    It is 1 in white noise, `lag` in a random walk and up to its square in smooth movement.
+    It is 1 in white noise, the lag in a random walk and up to its square in smooth movement.
     """
-    frames = _sample(len(points), lag)
-    if len(frames) < 2 * lag:
-        return 1
-    near, far = (
-        np.median(np.square(points[frames + apart] - points[frames]).sum(axis=1)) + _ROUNDING
-        for apart in (1, lag)
-    )
-    error = 2 / math.sqrt(len(frames) * min(points.shape[1], 4))  # About one standard error.
-    return float(np.clip(far / near / (1 + error), 1, lag**2))
+    lags, means = 1 << np.arange(_N_LAGS), np.zeros(_N_LAGS)
+    if len(points) < 6:
+        return means + 1
+    frames = _sample(len(points), 1)
+    for i, lag in enumerate(lags[3 * lags <= len(points)]):
+        some = frames[frames + lag < len(points)]
+        changes = points.take(some + lag, axis=0) - points.take(some, axis=0)
+        squares = np.sort(np.einsum("ij,ij->i", changes, changes))
+        means[i] = squares[len(some) // 4 : -(len(some) // 4)].mean() + _ROUNDING
+    error = _ERROR / math.sqrt(len(frames) * min(points.shape[1], 4))
+    return np.maximum.accumulate(np.clip(means / means[0] / (1 + error), 1, lags**2))
 
 
 def dispersion(products: Singles, columns: Indices) -> float:
@@ -77,17 +86,6 @@ def dispersion(products: Singles, columns: Indices) -> float:
     own = products[frames, columns].astype(float)
     same, near, far = (np.sum(own * products[frames + lag, columns]) for lag in (0, 1, 3))
     return float(max((same + 2 * near - 3 * far) / (2 * far + 1e-3 * same + 1e-30), 1))
-
-
-def long_run_variance(rows: Singles, width: int) -> float:
-    """The median of what a cut gains between two runs of `width` rows, in squared distance."""
-    width = max(width, 1)
-    sums = np.add.reduceat(rows, np.arange(0, len(rows), step := -(-width // 4)))
-    totals, lag = np.cumsum(sums, axis=0, dtype=float), width // step
-    if len(totals) <= 2 * lag:
-        return 1
-    contrasts = totals[2 * lag :] - 2 * totals[lag:-lag] + totals[: -2 * lag]
-    return float(np.median(np.square(contrasts).sum(axis=1))) / (2 * lag * step) + _ROUNDING
 
 
 def _sample(count: int, lag: int) -> Indices:

@@ -2,83 +2,103 @@
 
 import numpy as np
 
-from reelcut.arrays import Doubles, Indices, Singles
+from reelcut.arrays import Doubles, Indices, Mask, Singles
 from reelcut.events.default.settings import Settings
-from reelcut_kernels.events.default.costs import STRIDE
-from reelcut_kernels.events.default.recurrences import nearest_landmarks
+from reelcut_kernels.events.default.costs import N_COSINES, STRIDE
+from reelcut_kernels.events.default.recurrences import nearest_landmarks, patch_steps
 
-N_COSINES = 16
+N_PATTERNED = 4  # The components in which patches and cycles are compared.
+
+_SHORTEST = 8
 _TAPS = 16  # A longer patch is averaged down to this many samples.
 _PER_PATCH = 4  # Patches this much closer than their length have much the same neighbours.
 _LEAST_PATCHES = 8  # A length is used if the sequence holds this many patches end to end.
 _MOST_LANDMARKS = 4096  # Long or wide sequences get fewer,
 _PAIRS = 1 << 26  # to keep frames times landmarks times components squared near this,
 _LEAST_LANDMARKS = 512  # but no fewer than this over all components.
-_SCORES_AT_ONCE = 1 << 17  # They stay in the cache.
-_ROWS_AT_ONCE = 4096
+_TIE = 1e-5  # Of a patch's squared norm: distances that single precision cannot tell apart.
+_SCORES_AT_ONCE = 1 << 18  # They stay in the cache.
 
 
-def nonlocal_patterns(points: Singles, settings: Settings) -> Singles:
+def nonlocal_patterns(points: Singles, known: Mask, settings: Settings) -> Singles:
     """The paper's rows of patch similarities, made sparse and summed against a few cosines.
 
-    (K, D) -> (ceil(K / STRIDE), N_COSINES) in O(K) time. A row is 1 at the patch's nearest
+    (K, D) -> (ceil(K / STRIDE), 2 N_COSINES) in O(K) time. A row is 1 at the patch's nearest
     neighbours. If nothing changes, those lie anywhere, whatever the noise or the rhythm, and
-    the result has a mean of 0 and a known spread. A change of pattern keeps them on their side.
+    the sums have a mean of 0 and a known spread. A change of pattern keeps them on their side.
+    The last columns are the cosines at the frame itself, which say what side that is.
+    Only `known` frames count: a gap is bridged with copies, which would find their originals.
     """
-    count, rng = len(points), np.random.default_rng(0)
-    patterns = np.zeros((-(-count // STRIDE), N_COSINES), np.float32)
-    if not points.any():
-        return patterns
-    width = points.shape[1]
-    n_marks = min(max(_PAIRS // (count * width), _LEAST_LANDMARKS) // width, _MOST_LANDMARKS)
-    marks = rng.choice(count, min(n_marks, count), replace=False)
-    orders = np.arange(1, N_COSINES + 1)
-    heights = orders**-settings.taper  # Most events are long, and show in the slow cosines.
-    heights /= np.sqrt(heights @ heights / 2)
-    cosines = (heights * np.cos(np.pi / count * np.outer(marks + 0.5, orders))).astype(np.float32)
-    totals = np.zeros((count + 1, points.shape[1]))
-    np.cumsum(points, axis=0, dtype=float, out=totals[1:])
-
-    lengths = settings.shortest_patch << np.arange(12)
+    (count, width), rng = points.shape, np.random.default_rng(0)
+    patterns = np.zeros((-(-count // STRIDE), 2 * N_COSINES), np.float32)
+    lengths = _SHORTEST << np.arange(12)
     lengths = lengths[lengths <= min(settings.longest_patch, count // _LEAST_PATCHES)]
-    for length in lengths.tolist():
-        rows = max(length // _PER_PATCH // STRIDE, 1)
-        frames = np.arange(0, count, rows * STRIDE)
-        frames += rng.integers(rows * STRIDE, size=len(frames))  # Or they could lock on a rhythm.
-        landmarks = _patches(totals, marks, length)
-        # The nearest landmark has the highest inner product, less half its squared norm.
-        landmarks[:, 0] = -np.einsum("ij,ij->i", landmarks, landmarks) / 2
-        weight = np.float32(1 / (settings.n_neighbours * length**0.5))
-        for start in range(0, len(frames), _ROWS_AT_ONCE):
-            some = frames[start : start + _ROWS_AT_ONCE]
-            queries = _patches(totals, some, length)
-            queries[:, 0] = 1
-            found = _neighbours(queries, some, landmarks, marks, length, settings.n_neighbours)
-            part = patterns[start * rows : (start + len(some)) * rows]
-            part += np.repeat(np.einsum("ijk->ik", cosines[found]) * weight, rows, axis=0)[
-                : len(part)
-            ]
-    patterns -= patterns.mean(axis=0, dtype=float).astype(np.float32)
+    if not points.any() or not len(lengths):
+        return patterns
+    n_marks = min(max(_PAIRS // (count * width), _LEAST_LANDMARKS) // width, _MOST_LANDMARKS)
+    marks = rng.choice(np.flatnonzero(known), min(n_marks, known.sum()), replace=False)
+    cosines, totals = _cosines(marks, count), np.zeros((count + 1, width))
+    totals[1:] = points
+    np.cumsum(totals, axis=0, out=totals)
+
+    sums = np.zeros((0, N_COSINES), np.float32)
+    for length in lengths[::-1].tolist():
+        stride = max(length // _PER_PATCH, STRIDE)
+        frames = np.arange(0, count, stride)
+        frames += rng.integers(stride, size=len(frames))  # Or they could lock on a rhythm.
+        own = _neighbour_sums(totals, frames, marks, length, cosines, settings.n_neighbours)
+        if len(sums):
+            own += np.repeat(sums, -(-len(own) // len(sums)), axis=0)[: len(own)]
+        sums = own
+    own_rows = known[::STRIDE, None]
+    sums *= own_rows
+    sums -= (sums.sum(axis=0, dtype=float) / max(own_rows.sum(), 1)).astype(np.float32)
+    patterns[:, :N_COSINES] = sums * own_rows
+    patterns[:, N_COSINES:] = _cosines(np.arange(len(sums)) * STRIDE + STRIDE // 2, count)
+    patterns[:, N_COSINES:] *= np.float32(settings.own_side / count**0.5)
+    patterns *= np.float32(settings.pattern**0.5)
     return patterns
 
 
+def _cosines(frames: Indices, count: int) -> Singles:
+    """Cosine j has a height of 1 / √j, since most events are long. Their total power is 1."""
+    orders = np.arange(1, N_COSINES + 1, dtype=np.float32)
+    angles = np.outer(((frames + 0.5) * (np.pi / count)).astype(np.float32), orders)
+    cosines: Singles = np.cos(angles, out=angles)
+    cosines *= np.sqrt(2 / orders / (1 / orders).sum())
+    return cosines
+
+
+def _neighbour_sums(
+    totals: Doubles, frames: Indices, marks: Indices, length: int, cosines: Singles, n_groups: int
+) -> Singles:
+    """The mean `cosines` of each frame's nearest mark in each group, over the root of `length`."""
+    rng = np.random.default_rng(length)
+
+    def extended(patches: Singles, offsets: Singles | int, tie: float) -> Singles:
+        """A random direction in two more columns shares out the matches among equal patches."""
+        angles = rng.random(len(patches), np.float32) * np.float32(2 * np.pi)
+        extra = np.broadcast_arrays(np.float32(offsets), tie * np.cos(angles), tie * np.sin(angles))
+        return np.hstack([patches, np.stack(extra, axis=1)])
+
+    # The nearest landmark has the highest inner product, less half its squared norm.
+    landmarks = _patches(totals, marks, length)
+    halves = np.einsum("ij,ij->i", landmarks, landmarks) / 2
+    landmarks = extended(landmarks, -halves, _TIE * float(np.median(halves)) + 1e-12)
+    sums, places = np.empty((len(frames), N_COSINES), np.float32), marks.astype(np.int32)
+    for start in range(0, len(frames), step := max(_SCORES_AT_ONCE // len(marks), 128)):
+        some = frames[start : start + step]
+        scores = landmarks @ extended(_patches(totals, some, length), 1, 1).T
+        found = np.zeros((n_groups, len(some)), np.int32)
+        nearest_landmarks(scores, some.astype(np.int32), places, length, found)
+        sums[start : start + step] = cosines.take(found, axis=0).sum(axis=0)
+    sums *= np.float32(1 / (n_groups * length**0.5))
+    return sums
+
+
 def _patches(totals: Doubles, frames: Indices, length: int) -> Singles:
-    """A spare column, then the steps within each frame's patch. So a drift changes no patch."""
-    width = max(length // _TAPS, 1)
+    """The steps within each frame's patch. So a drift changes no patch."""
     starts = np.clip(frames - length // 2, 0, len(totals) - 1 - length)
-    sums = totals[starts[:, None] + np.arange(0, length + 1, width)]
-    patches = np.zeros((len(frames), 1 + (sums.shape[1] - 2) * sums.shape[2]), np.float32)
-    patches[:, 1:] = np.diff(sums, 2, axis=1).reshape(len(frames), -1)
-    return patches
-
-
-def _neighbours(
-    queries: Singles, frames: Indices, landmarks: Singles, marks: Indices, apart: int, count: int
-) -> Indices:
-    found = np.zeros((len(frames), count), np.int64)
-    margin, step = -1e-5 * float(np.median(landmarks[:, 0])) + 1e-12, _SCORES_AT_ONCE // len(marks)
-    columns = np.ascontiguousarray(landmarks.T)
-    for start in range(0, len(frames), step):
-        some = slice(start, start + step)
-        nearest_landmarks(queries[some] @ columns, frames[some], marks, apart, margin, found[some])
-    return found
+    patches = np.empty((len(frames), min(length, _TAPS) - 1, totals.shape[1]), np.float32)
+    patch_steps(totals, starts, max(length // _TAPS, 1), patches)
+    return patches.reshape(len(frames), -1)
