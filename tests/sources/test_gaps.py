@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.signal import sawtooth
 
 from reelcut import segment_events
 from reelcut.sources.opening import open_source
@@ -50,6 +51,32 @@ def test_a_gap_is_no_boundary(where):
     values[where] = np.nan
     assert segment_events(values).boundaries.tolist() == [400, 800]
     assert np.isnan(values[where]).all()
+
+
+@pytest.mark.parametrize("n_columns", [1, 4])
+@pytest.mark.parametrize("kind", ["noise", "correlated", "walk", "drift", "sine", "sawtooth"])
+def test_gaps_leave_a_steady_signal_whole(kind, n_columns):
+    rng, rows = np.random.default_rng(0), np.arange(1500)[:, None]
+    noise, turns = rng.normal(size=(1500, n_columns)), rows / 11 + np.arange(n_columns)
+    values = {
+        "noise": noise,
+        "correlated": noise[:, :1] + noise / 5,
+        "walk": noise.cumsum(axis=0),
+        "drift": noise + rows / 50,
+        "sine": np.sin(turns) + noise / 10,
+        "sawtooth": sawtooth(turns) + noise / 30,
+    }[kind]
+    long, scattered = (rows >= 500) & (rows < 800), rng.random(noise.shape) < 0.4
+    for missing in (long, rows < 200, scattered, scattered[:, :1], long & scattered):
+        assert segment_events(np.where(missing, np.nan, values)).n_events == 1
+
+
+def test_changes_are_found_among_many_gaps():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(1200, 3)) * np.repeat([1, 4, 4], 400)[:, None]
+    values[800:] += 12
+    values[rng.random(values.shape) < 0.4] = np.nan
+    np.testing.assert_allclose(segment_events(values).boundaries, [400, 800], atol=10)
 
 
 def test_a_change_in_a_gap_is_found_once():

@@ -66,7 +66,7 @@ def segment_events(
                 if value is not None:
                     raise ReelcutError(f"{name} is for frames, but the source holds features")
             spacing = Spacing.of(opened.timeline, min_frames, min_seconds)
-            values, plan = opened.values, Plan()
+            values, known, plan = opened.values, opened.known, Plan()
         else:
             from reelcut.events.describe import describe
             from reelcut.events.footage.levels import plan_levels
@@ -75,13 +75,13 @@ def segment_events(
                 raise no_times()
             footage = describe(opened, features)
             spacing = Spacing.of(opened.timeline, min_frames, min_seconds)
-            values, plan = footage.vectors, plan_levels(footage, level, spacing)
+            values, known, plan = footage.vectors, None, plan_levels(footage, level, spacing)
             del footage
         spacing.check_room(n_events or 1)
         published = None if paper is None else published_features(Columns(values), paper)
         components = reduced(values, one_unit=not isinstance(opened, FeatureSource))
         del values  # A long video's descriptors would add a sixth to the peak memory.
-        model = fit(components)
+        model = fit(components, known=known)
         del components
         best = model.chooser(spacing, plan.fixed, plan.shortest)
         hierarchy = Hierarchy(

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.arrays import Doubles
+from reelcut.arrays import Doubles, Singles
 from reelcut.errors import ReelcutError
 from reelcut.sources.gaps import bridge_gaps
 from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Timeline
 
-_BLOCK = 1 << 18  # Values checked at a time, so that a memory map is never copied whole.
+_BLOCK = 1 << 18  # Values checked at a time, so that a memory map is never known whole.
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +23,8 @@ class FeatureSource:
     values: NDArray[Any]
     """(K, P), finite, of any real type and strides. It may be a memory map. Gaps are bridged."""
     timeline: Timeline
+    known: Singles | None = None
+    """(K,): where there are gaps, how much of each row is its own, from 0 to 1."""
 
 
 def feature_source(
@@ -58,9 +60,10 @@ def feature_source(
                 )
     if n_missing == values.size:
         raise ReelcutError(f"{name} has no values: all are missing")
+    known = None
     if n_missing:
         values = np.array(values, np.float32 if values.itemsize <= 4 else np.float64, order="F")
-        bridge_gaps(values)
+        known = bridge_gaps(values)
     timeline = Timeline(
         n_frames=len(values),
         path=path and path.absolute(),
@@ -71,7 +74,7 @@ def feature_source(
         n_missing=n_missing,
         **of_table,
     )
-    return FeatureSource(values, timeline)
+    return FeatureSource(values, timeline, known)
 
 
 def _names(labels: NDArray[Any]) -> tuple[str, ...]:

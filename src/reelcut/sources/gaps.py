@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.arrays import Doubles, Indices
+from reelcut.arrays import Doubles, Indices, Singles
 
 _LONG = 12  # Rows. Beside a shorter gap there is too little to tell a trend or a rhythm.
 _MIN_FLANK = 6  # Fewer rows cannot show a change.
 _NEIGHBOURS = 8  # Columns on each side that a column may follow.
+_STEP = 16.0  # A copy from beyond a step differs by more than this many usual squared steps.
 _MATCHED_ROWS = 32  # Compared to find a flank's period.
 
 
@@ -27,11 +28,11 @@ class _Side(NamedTuple):
     n_rows: int
 
 
-def bridge_gaps(values: NDArray[Any]) -> None:
+def bridge_gaps(values: NDArray[Any]) -> Singles:
     """Fill the NaN of (K, P) features in place, in O(K P) time.
 
     Correlated columns stay so: those that are missing together are filled together, and the others
-    follow their neighbours.
+    follow their neighbours. Returns each row's share of known values, as a part of the fullest's.
     """
     missing, together = np.isnan(values), defaultdict(list)
     for column in np.flatnonzero(missing.any(axis=0)).tolist():
@@ -53,6 +54,8 @@ def bridge_gaps(values: NDArray[Any]) -> None:
             followed = values[:, others] @ weights
             rest = np.where(gap[:, None], np.nan, values[:, columns] - followed)
             values[np.ix_(gap, columns)] = (followed + _bridged(rest))[gap]
+    counts = values.shape[1] - missing.sum(axis=1)
+    return np.asarray(counts / counts.max(), np.float32)
 
 
 def _bridged(part: NDArray[Any]) -> NDArray[Any]:
@@ -83,17 +86,19 @@ def _bridge_short(part: Doubles, known: Indices, missing: Indices) -> None:
     """Mirror each gap's nearer side where a column is noise; interpolate where it is smooth."""
     for column in part.T:
         column[missing] = np.interp(missing, known, column[known])
+    if len(known) <= 2:
+        return
     place = np.searchsorted(known, missing)
     before, after = known[np.maximum(place - 1, 0)], known[np.minimum(place, len(known) - 1)]
-    nearer = np.where(missing - before <= after - missing, before, after)
-    mirrored = (2 * nearer - missing + np.sign(missing - nearer)).clip(0, len(part) - 1)
-    if len(known) > 2:
-        # Two rows apart, noise differs as much as one row apart, and a random walk twice as much.
-        one, two = (((part[known[lag:]] - part[known[:-lag]]) ** 2).mean(axis=0) for lag in (1, 2))
-        noise = (
-            np.clip(2 - two / np.where(one > 0, one, 1), 0, 1) * (after - before <= _LONG)[:, None]
-        )
-        part[missing] += noise * (part[mirrored] - part[missing])
+    is_early = missing - before <= after - missing
+    nearer = part[np.where(is_early, before, after)]
+    mirrored = np.where(is_early, place - 1 - (missing - before), place + (after - missing))
+    copies = part[known[mirrored.clip(0, len(known) - 1)]]
+    # Two rows apart, noise differs as much as one row apart, and a random walk twice as much.
+    one, two = (np.abs(part[known[lag:]] - part[known[:-lag]]).mean(axis=0) ** 2 for lag in (1, 2))
+    noise = np.clip(2 - two / np.where(one > 0, one, 1), 0, 1) * (after - before <= _LONG)[:, None]
+    copies = np.where((copies - nearer) ** 2 > _STEP * one, nearer, copies)
+    part[missing] += noise * (copies - part[missing])
 
 
 def _bridge_long(left: Doubles, right: Doubles, length: int) -> Doubles:
