@@ -11,10 +11,10 @@ class PackedImage:
 
     def __init__(self, image: Image) -> None:
         self.size: Size = image.shape[0], image.shape[1]
-        even = cv2.copyMakeBorder(
-            image, 0, self.size[0] % 2, 0, self.size[1] % 2, cv2.BORDER_REPLICATE
-        )
-        self.planes: Bytes = np.asarray(cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420), np.uint8)
+        below, beside = self.size[0] % 2, self.size[1] % 2
+        if below or beside:
+            image = np.asarray(cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REPLICATE))
+        self.planes: Bytes = np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420), np.uint8)
 
     def image(self) -> Image:
         """The picture, with its chroma at half size."""

@@ -10,7 +10,6 @@ from reelcut.errors import ReelcutError
 from reelcut.export.files import Draft, check_outputs, drafting, explained, together
 from reelcut.export.records import Record, StrPath
 from reelcut.export.regions.overlay import overlay_writer
-from reelcut.export.regions.report import report_writer
 from reelcut.export.regions.stream import Numbered, Sink, Stream
 from reelcut.export.regions.tables import table_writer, tracks_writer
 from reelcut.export.regions.volumes import check_room, is_folder, volume_writer
@@ -21,12 +20,19 @@ from reelcut.sources.opening import ReadOptions, Source, open_frames
 from reelcut.sources.timeline import Timeline
 from reelcut.threads import one_core
 
+
+def _report_writer(draft: Draft, stream: Stream) -> AbstractContextManager[Sink]:
+    from reelcut.export.regions.report import report_writer  # It loads Jinja.
+
+    return report_writer(draft, stream)
+
+
 _WRITERS: dict[str, Callable[[Draft, Stream], AbstractContextManager[Sink]]] = {
     "labels": volume_writer,
     "table": table_writer,
     "tracks": tracks_writer,
     "overlay": overlay_writer,
-    "report": report_writer,
+    "report": _report_writer,
 }
 _SUFFIXES = {
     "table": (".csv", ".tsv"),

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reelcut.arrays import Image, Labels
 from reelcut.errors import ReelcutError, check_detail
@@ -61,21 +60,21 @@ def segment_regions(
     frames = stream_regions(
         opened, level=level, n_regions=n_regions, method=method, detail=detail, keep=kept.append
     )
-
-    def each_frame() -> Iterator[Labels]:
-        spacing = 1
+    labels, spacing = np.empty((opened.expected_frames or 1, *opened.size), np.int32), 1
+    with one_core():
         for number, frame in enumerate(frames):
             _check_room(opened, number + 1, room)
+            if number == len(labels):
+                labels.resize((number + 1 + number // 8, *opened.size), refcheck=False)
             if number == spacing * N_PREVIEWS:
                 spacing *= 2
                 for dropped in list(previews)[1::2]:
                     del previews[dropped]
             if number % spacing == 0:
                 previews[number] = shrunk(frame.image, scaled_to_area(opened.size, PREVIEW_PIXELS))
+            labels[number] = frame.labels
             looks.append(frame.looks())
-            yield frame.labels
-
-    labels: NDArray[Any] = np.fromiter(each_frame(), np.dtype((np.int32, opened.size)))
+    labels.resize((len(looks), *opened.size), refcheck=False)
     count, hierarchy = 1 + max(int(frame.ids[-1]) for frame in looks), next(iter(kept), None)
     found = Regions(labels, opened.timeline, count, previews, level, tuple(looks), hierarchy)
     return found.cut(hierarchy.wanted) if isinstance(hierarchy, MergeOrder) else found

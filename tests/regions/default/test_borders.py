@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 
 from reelcut.images import PackedImage, resized, shrunk
-from reelcut.regions.default.borders import enlarged, pixel_regions
+from reelcut.regions.default.borders import _border_pixels, enlarged, pixel_regions
 from reelcut.regions.default.cells import find_cells
 from reelcut.regions.default.colours import lab_of
 from reelcut_kernels.regions.default.snapping import read_colours, snap_pixels
@@ -55,3 +56,11 @@ def test_enlarging_neither_splits_nor_loses_a_region(image, scale):
 def test_the_quick_way_to_shrink_is_near_the_true_average(size):
     image = texture((480, 640), 128, 0)
     assert abs(shrunk(image, size).astype(int) - resized(image, size)).mean() < 1.5
+
+
+@given(pictures(), st.integers(1, 200))
+def test_border_pixels_are_those_beside_another_region(image, step):
+    regions = (image[..., 0] // step).astype(np.uint32)
+    cross = ndimage.generate_binary_structure(2, 1)
+    expected = ndimage.morphological_gradient(regions, footprint=cross, mode="nearest")
+    assert np.array_equal(_border_pixels(regions), np.flatnonzero(expected))

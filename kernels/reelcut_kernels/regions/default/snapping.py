@@ -32,6 +32,31 @@ def enlarge(small: Unsigned, rows: Unsigned, columns: Unsigned, large: Unsigned)
                 target[x] = source[columns[x]]
 
 
+@kernel()
+def list_border_pixels(regions: Unsigned, flags: Bytes, pixels: Indices) -> int:
+    """List the flat numbers of the pixels with another region beside them, and return how many.
+
+    `flags` is scratch: zeros for a row, and on to a multiple of 8. `pixels` holds H W + 8.
+    """
+    height, width = regions.shape
+    count, words = np.uint64(0), flags.view(np.uint64)
+    for y in range(height):
+        row, above, below = regions[y], regions[max(y - 1, 0)], regions[min(y + 1, height - 1)]
+        after, later = row[1:], flags[1:]
+        for x in range(width):
+            flags[x] = (row[x] != above[x]) | (row[x] != below[x])
+        for x in range(width - 1):
+            flags[x] |= row[x] != after[x]
+        for x in range(width - 1):
+            later[x] |= row[x] != after[x]
+        for word in range(len(words)):
+            if words[word]:
+                for x in range(8 * word, 8 * word + 8):
+                    pixels[count] = y * width + x
+                    count += np.uint64(flags[np.uint64(x)])
+    return int(count)
+
+
 @kernel(fastmath=True)
 def read_colours(
     planes: Bytes, rows: Unsigned, columns: Unsigned, pixels: Indices, out: Singles

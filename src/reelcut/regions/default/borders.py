@@ -69,9 +69,6 @@ def _nearest(source: Size, size: Size) -> tuple[Unsigned, Unsigned]:
 
 def _border_pixels(regions: Unsigned) -> Indices:
     """The flat numbers of the pixels that have another region beside them."""
-    flat, on_border = regions.ravel(), np.zeros(regions.size, np.bool_)
-    for away in 1, regions.shape[1]:  # The ends of rows get in too, which does no harm.
-        differs = flat[away:] != flat[:-away]
-        on_border[away:] |= differs
-        on_border[:-away] |= differs
-    return np.flatnonzero(on_border)
+    flags = np.zeros(-(-regions.shape[1] // 8) * 8, np.uint8)
+    pixels = np.empty(regions.size + 8, np.int64)
+    return pixels[: snapping.list_border_pixels(regions, flags, pixels)]

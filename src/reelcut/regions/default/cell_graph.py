@@ -36,8 +36,8 @@ def cell_graph(frames: Sequence[CellFrame], settings: Settings) -> tuple[Graph[G
     velocity_gaps = np.sqrt(edges.squared_distances(velocities))
     distances = contrast / (counts * np.float32(settings.affinity_contrast))
     distances += colour_gaps / settings.affinity_colour + velocity_gaps
-    times = np.repeat(np.arange(len(frames)), np.diff(starts))
-    along_flow = counts * (times.take(edges.firsts) != times.take(edges.seconds))
+    times = np.repeat(np.arange(len(frames), dtype=np.uint32), np.diff(starts))
+    along_flow = counts * np.not_equal(*edges.ends(times))
     affinity = _affinity(counts, distances, settings)
     contact = Contact(counts, affinity, counts * velocity_gaps, along_flow)
     return Graph(Group(sizes), Edges(edges.firsts, edges.seconds, contact)), velocities

@@ -74,7 +74,7 @@ def _colour_terms(graph: Graph[Region], settings: Settings) -> Terms:
     nodes, edges = graph
     means = nodes.colours * np.reciprocal(nodes.sizes)[:, None]
     variances = np.maximum(nodes.squares / nodes.sizes - np.einsum("nk,nk->n", means, means), 0)
-    within = variances.take(edges.firsts) + variances.take(edges.seconds)
+    within = np.add(*edges.ends(variances))
     # Noise is the same all over, so a mismatch above the mean has another cause.
     errors = np.minimum(
         edges.least(nodes.errors / nodes.sizes), nodes.errors.sum() / nodes.sizes.sum()
@@ -98,10 +98,9 @@ def _enclosure(graph: Graph[Region]) -> Singles:
     n_frames = nodes.sizes.sum() / nodes.areas[:, -1].sum()  # Those that have faded count less.
     # A region's length of rim in a frame, as a share of its width.
     rims = np.minimum(nodes.rims / np.sqrt(nodes.sizes * n_frames), 1)
-    return np.asarray(np.abs(rims.take(edges.firsts) - rims.take(edges.seconds)))
+    return np.asarray(np.abs(np.subtract(*edges.ends(rims))))
 
 
 def _pair_sizes(graph: Graph[Nodes]) -> Singles:
     """Ward's nm / (n + m)."""
-    inverse = 1 / graph.nodes.sizes
-    return np.asarray(1 / (inverse.take(graph.edges.firsts) + inverse.take(graph.edges.seconds)))
+    return np.asarray(1 / np.add(*graph.edges.ends(np.reciprocal(graph.nodes.sizes))))

@@ -4,15 +4,16 @@ from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from reelcut.arrays import Indices, Mask, Singles, Unsigned
+from reelcut.arrays import Indices, Singles, Unsigned
 from reelcut.regions.default.sums import Contact, Group, Region, Sums, chain_sums, each, sum_by
 from reelcut_kernels.regions.default import forest, graphs
 
 # A node this many times as large as another is hardly changed by taking it in.
 LOPSIDED = 16
 
-Values = TypeVar("Values", Singles, Mask)
+Word = TypeVar("Word", np.uint32, np.float32)
 Nodes = TypeVar("Nodes", bound=Group | Region)
 
 
@@ -66,9 +67,13 @@ class Edges(NamedTuple, Generic[Sums]):
         graphs.squared_distances(np.ascontiguousarray(rows), self.firsts, self.seconds, out)
         return out
 
-    def least(self, values: Values) -> Values:
+    def ends(self, values: NDArray[Word]) -> tuple[NDArray[Word], NDArray[Word]]:
+        """The nodes' values at each edge's two ends."""
+        return look_up(values, self.firsts), look_up(values, self.seconds)
+
+    def least(self, values: Singles) -> Singles:
         """The lesser of the values at each edge's ends."""
-        return np.minimum(values.take(self.firsts), values.take(self.seconds))
+        return np.minimum(*self.ends(values))
 
     def degrees(self, weights: Singles, n_nodes: int) -> Singles:
         """Each node's sum of `weights` over its edges."""
@@ -101,11 +106,12 @@ class Graph(NamedTuple, Generic[Nodes]):
         return Graph(nodes, self.edges.between(groups))
 
 
-def look_up(table: Unsigned, indices: Unsigned) -> Unsigned:
+def look_up(table: NDArray[Word], indices: Unsigned) -> NDArray[Word]:
     """`table[indices]`, in a third of the time."""
+    assert table.itemsize == 4
     out = np.empty(indices.shape, np.uint32)
-    graphs.look_up(table, indices.ravel(), out.ravel())
-    return out
+    graphs.look_up(np.ascontiguousarray(table).view(np.uint32), indices.ravel(), out.ravel())
+    return out.view(table.dtype)
 
 
 def sort_by_group(groups: Unsigned, n_groups: int) -> tuple[Unsigned, Unsigned]:
@@ -164,7 +170,7 @@ def merge(
         rounds.append(groups)
     owners = np.arange(graph.n_nodes, dtype=np.uint32)
     for groups in reversed(rounds):
-        owners = owners.take(groups)
+        owners = look_up(owners, groups)
     return graph, owners
 
 

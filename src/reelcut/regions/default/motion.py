@@ -9,7 +9,7 @@ from reelcut.arrays import Singles
 from reelcut.regions.default.camera import camera_shifts
 from reelcut.regions.default.cells import Cells
 from reelcut.regions.default.colours import Lab
-from reelcut.regions.default.graph import Edges, sort_by_group
+from reelcut.regions.default.graph import Edges, look_up, sort_by_group
 from reelcut.regions.default.settings import DEFAULTS, Settings
 from reelcut.regions.default.sums import Overlap
 from reelcut.regions.flow import Flow
@@ -91,8 +91,8 @@ def mesh_of(lab: Lab, cells: Cells, settings: Settings = DEFAULTS) -> Mesh:
     likeness = np.exp(-np.sqrt(borders.squared_distances(cells.colours)) / settings.bond_colour)
     bonds = np.tile(settings.bond * borders.sums.length * (settings.weakest_bond + likeness), 2)
     starts, order = sort_by_group(np.concatenate([borders.firsts, borders.seconds]), count)
-    neighbours = np.concatenate([borders.seconds, borders.firsts]).take(order)
-    return Mesh(cells.sizes, samples, starts, neighbours, bonds.take(order))
+    neighbours = look_up(np.concatenate([borders.seconds, borders.firsts]), order)
+    return Mesh(cells.sizes, samples, starts, neighbours, look_up(bonds, order))
 
 
 def _flow_at(points: Singles, flow: Flow, lab: Lab) -> Singles:

@@ -70,4 +70,4 @@ def _ways_out(borders: Edges[Border], is_speck: Mask) -> Edges[Border]:
 
 
 def _inside(edges: Edges[Sums], regions: Unsigned) -> Edges[Sums]:
-    return edges.select(np.flatnonzero(regions.take(edges.firsts) == regions.take(edges.seconds)))
+    return edges.select(np.flatnonzero(np.equal(*edges.ends(regions))))

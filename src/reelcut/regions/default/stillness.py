@@ -8,7 +8,7 @@ from reelcut.arrays import Indices, Singles, Unsigned
 from reelcut.regions.default.cell_graph import cell_starts, colour_changes
 from reelcut.regions.default.cells import Cells
 from reelcut.regions.default.frames import CellFrame
-from reelcut.regions.default.graph import Edges, chain_edges, connect
+from reelcut.regions.default.graph import Edges, chain_edges, connect, look_up
 from reelcut.regions.default.settings import Settings
 from reelcut.regions.default.sums import Overlap
 
@@ -17,7 +17,7 @@ def unchanged_links(
     links: Edges[Overlap], cells: Cells, earlier: Cells, settings: Settings
 ) -> Edges[Overlap]:
     """The links between cells that cover the same pixels in the same colour."""
-    largest = np.maximum(cells.sizes.take(links.firsts), earlier.sizes.take(links.seconds))
+    largest = np.maximum(look_up(cells.sizes, links.firsts), look_up(earlier.sizes, links.seconds))
     whole = links.select(np.flatnonzero(links.sums.pixels == largest))
     return whole.select(np.flatnonzero(colour_changes(whole, cells, earlier) < settings.unchanged))
 

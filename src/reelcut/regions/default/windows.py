@@ -164,7 +164,9 @@ def _remember(settled: Graph[Region], ids: Indices, last: Unsigned, settings: Se
     alive = nodes.areas[:, -1] > 0
     numbers = (np.cumsum(alive) - 1).clip(0).astype(np.uint32)
     # The floor keeps a border that is long gone from fading to nothing, whose logarithm is NaN.
-    edges = edges.select(np.flatnonzero(edges.least(alive) & (edges.sums.links > 0.1)))
+    edges = edges.select(
+        np.flatnonzero((edges.least(nodes.areas[:, -1]) > 0) & (edges.sums.links > 0.1))
+    )
     edges = edges._replace(sums=each(lambda field: field * settings.fading, edges.sums))
     recent = np.s_[..., -settings.remembered_frames :]
     nodes = nodes._replace(areas=nodes.areas[recent], velocities=nodes.velocities[recent])
