@@ -30,7 +30,7 @@ SEARCHED = (
     *(name for name in asdict(Weights()) if name not in ("size", "crispness", "plainness")),
     *("relative_motion", "motion_floor", "shear_floor", "fading"),
 )
-GENERATIONS, POPULATION, STEP = 12, 12, 0.25
+GENERATIONS, POPULATION, STEP = 8, 12, 0.25
 # The limit is set to give this many regions in 10 frames, just under the paper's over-segmentation.
 MEAN_REGIONS = 8.55
 SCORED_STEP = 16  # One pixel in this many is scored.
@@ -156,7 +156,7 @@ def generation(settings: Settings, clips: Clips, number: int) -> Settings:
     pieces = {key: [pieces_of(clip, None, settings) for clip in clips[key]] for key in clips}
     runs = [pieces[goal.set_name, goal.n_frames] for goal in GOALS]
     steps = np.random.default_rng(number).normal(size=(POPULATION // 2, len(SEARCHED)))
-    steps = np.vstack([steps, -steps]) * STEP * (1 - 0.5 * number / GENERATIONS)
+    steps = np.vstack([steps, -steps]) * STEP * (1 - number / GENERATIONS / 3)
     losses = [loss(calibrated(_moved(settings, step), runs[0]), runs) for step in steps]
     print(f"Generation {number}: {fmean(losses):.2f}", flush=True)
     shares = np.log((POPULATION + 1) / 2 / np.arange(1, POPULATION // 2 + 1))

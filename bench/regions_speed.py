@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from functools import partial
 from itertools import cycle, islice
@@ -22,7 +23,9 @@ RUNS = [
     ((640, 480, 1000), []),
     ((640, 480, 100), ["-n", "400"]),
     ((640, 480, 1000), ["-n", "400"]),
+    ((640, 480, 1000), ["--threads", "2"]),
     ((1920, 1080, 100), []),
+    ((1920, 1080, 100), ["--threads", "2"]),
     ((3840, 2160, 100), []),
 ]
 MAKE_VIDEO = "import sys, bench.regions_speed as b; b.make_video(*sys.argv[1:])"
@@ -32,7 +35,7 @@ def main(data: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         print_table(
             "`reelcut regions VIDEO -o labels.tif`, whole process",
-            ["Video", "Frames", "Options", "CPU s", "Frames a second", "Peak MB"],
+            ["Video", "Frames", "Options", "CPU s", "Wall s", "Frames a second", "Peak MB"],
             _command_rows(data, Path(folder)),
         )
     print_table(
@@ -67,10 +70,12 @@ def _command_rows(data: Path, folder: Path) -> Iterator[list[object]]:
             clip = data / "regions" / "bms-cars4"
             process_cost(sys.executable, "-c", MAKE_VIDEO, clip, video, width, height, n_frames)
         command = ["regions", video, "-o", folder / "labels.tif", "--force", *options]
+        start = time.perf_counter()
         seconds, megabytes = process_cost(sys.executable, "-m", "reelcut", *command, env=cache)
+        wall = time.perf_counter() - start
         note = " ".join(options) if number else "first run, which compiles"
-        rate = f"{n_frames / seconds:.0f}"
-        yield [f"{width}x{height}", n_frames, note, f"{seconds:.1f}", rate, round(megabytes)]
+        figures = f"{seconds:.1f}", f"{wall:.1f}", f"{n_frames / wall:.0f}", round(megabytes)
+        yield [f"{width}x{height}", n_frames, note, *figures]
 
 
 def _beside_slic(clip: Clip) -> list[str]:

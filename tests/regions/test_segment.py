@@ -96,7 +96,7 @@ def test_a_large_count_holds_where_small_regions_are_short_lived():
 
 def test_detail_moves_between_coarse_and_fine():
     frames = shots([8])
-    counts = [segment_regions(frames, detail=detail).n_regions for detail in (0.01, 2, 4, 16)]
+    counts = [segment_regions(frames, detail=detail).n_regions for detail in (0.01, 1, 4, 16)]
     assert counts[0] == 1
     assert counts == sorted(set(counts))
 

@@ -11,15 +11,15 @@ class Weights:
 
     size: float = 0.85
     """The log of Ward's nm / (n + m), for sizes as shares of the whole."""
-    affinity: float = -0.33
+    affinity: float = -0.35
     """The log of the mean affinity of the links between the two."""
-    contact: float = -0.32
+    contact: float = -0.353
     """The log of those links' share of all that the lesser of the two has."""
-    motion: float = 0.49
+    motion: float = 0.499
     """The log of the squared difference in velocity, frame by frame, relative to their speed."""
-    shear: float = 0.44
+    shear: float = 0.463
     """The log of the mean jump in velocity across the links."""
-    colour: float = 1.35
+    colour: float = 1.4
     """Hellinger's distance between histograms. It is bounded, so it cannot outweigh motion."""
     crispness: float = 0.6
     """The log of how far the variance between the two exceeds `crisp_ratio` times that within
@@ -27,7 +27,7 @@ class Weights:
     plainness: float = 1.0
     """The log of how far all their variance falls short of the squared mismatch that motion
     leaves: on one plain, noisy surface, a difference in flow is guesswork."""
-    enclosure: float = 0.55
+    enclosure: float = 0.584
     """How unlike they are in reaching the frame's edge, as background does and objects do not."""
 
 
@@ -92,18 +92,18 @@ class Settings:
 
     # The merge cost.
     weights: Weights = Weights()
-    relative_motion: float = 1.3
+    relative_motion: float = 0.991
     """Squared differences in velocity are divided by 1 plus this times the slower one's squared
     speed, since an arm and a body move apart and are yet one thing."""
-    motion_floor: float = 0.13
+    motion_floor: float = 0.143
     """Squared differences in velocity below this are noise."""
-    shear_floor: float = 0.068
+    shear_floor: float = 0.0755
     """So are jumps in velocity below this."""
     colour_noise: float = 2.0
     """And this much variance in colour."""
     crisp_ratio: float = 50.0
     """Natural surfaces seldom differ by more than this many times their own variance."""
-    limit: float = -0.825
+    limit: float = -0.472
     """With no count, merging stops at this cost."""
 
     # Merging.
@@ -121,7 +121,7 @@ class Settings:
     """...and pieces and regions cannot."""
 
     # Keeping ids.
-    fading: float = 0.7
+    fading: float = 0.606
     """What is settled counts for this much less after each stride..."""
     remembered_frames: int = 20
     """...and its motion is dropped after these frames."""
