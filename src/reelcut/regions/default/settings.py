@@ -103,8 +103,9 @@ class Settings:
     """And this much variance in colour."""
     crisp_ratio: float = 50.0
     """Natural surfaces seldom differ by more than this many times their own variance."""
-    limit: float = -0.472
-    """With no count, merging stops at this cost."""
+    limit: float = -0.54
+    """With no count, merging stops at this cost. It is a little finer than the search's, and gives
+    the paper's over-segmentation on 10 frames."""
 
     # Merging.
     groups: int = 1500
