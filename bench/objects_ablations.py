@@ -12,33 +12,20 @@ from bench.data import run
 from bench.measure import print_table
 from bench.objects_accuracy import COLUMNS, cases, headline
 from reelcut.regions.default.frames import cell_frames
-from reelcut.regions.default.settings import FINE_FLOW
 from reelcut.regions.objects.method import label_objects
-from reelcut.regions.objects.settings import DEFAULTS, Settings, Weights
+from reelcut.regions.objects.settings import CELLS, DEFAULTS, Settings
 from reelcut.sources.opening import open_frames
 from reelcut.threads import one_core
 
 MOST_FRAMES = 200
 
 
-def without(*names: str) -> Settings:
-    """The defaults with these terms at 0, and the other weights as they are."""
-    moving, steady = (
-        Weights(*({name: w for name, w in part.items() if name not in names} for part in weights))
-        for weights in (DEFAULTS.moving, DEFAULTS.steady)
-    )
-    return replace(DEFAULTS, moving=moving, steady=steady)
-
-
 ABLATIONS = {
     "None": DEFAULTS,
     "No backdrop": replace(DEFAULTS, shake=0),
-    "No second round": replace(DEFAULTS, rounds=0),
-    "No lift for faint frames": replace(DEFAULTS, lift=0),
+    "No parts: whole regions only": replace(DEFAULTS, part_limit=DEFAULTS.whole_limit),
     "No pooling along the flow": replace(DEFAULTS, memory=0),
-    "No evening out within frames": replace(DEFAULTS, space_bond=0),
-    "No `followed` or `parallax`": without("followed", "parallax"),
-    "No `own_fit` or `unexplained`": without("own_fit", "unexplained"),
+    "No evening out": replace(DEFAULTS, space_bond=0, time_bond=0),
     "No joining of tracks": replace(DEFAULTS, like_velocity=0, limb=0),
     "No test of life or travel": replace(DEFAULTS, shortest_life=0, least_travel=0, coherence=0),
 }
@@ -50,7 +37,7 @@ def scorer(data: Path) -> Callable[[Settings], dict[str, float]]:
     with one_core():
         for case in cases(data):
             source = open_frames(case.source)
-            frames = list(islice(cell_frames(source, None, FINE_FLOW), MOST_FRAMES))
+            frames = list(islice(cell_frames(source, None, CELLS), MOST_FRAMES))
             cached.append((frames, source.size, case.score))
 
     def scores(settings: Settings) -> dict[str, float]:

@@ -4,7 +4,7 @@ The data folder holds `objects/davis-*.mp4` and `objects/fixed-*.mp4`. Beside ea
 `truth` (frames, height, width): 0 is background, 1 an object, and 255 is not scored.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -19,6 +19,7 @@ from reelcut.sources.opening import open_frames
 
 VOID = 255
 BMS_FRAMES, EMPTY_FRAMES, EMPTY_SIDE = 10, 30, 100
+LATER_FRAMES = (25, 50), (90, 110), (140, 160)
 COLUMNS = {
     "j": "DAVIS J",
     "f": "Fixed F",
@@ -32,8 +33,11 @@ COLUMNS = {
 class Case(NamedTuple):
     """A clip, and how to score its labels."""
 
+    kind: str
     name: str
     source: Path | np.ndarray
+    truth: Mapping[int, np.ndarray]
+    """The labelled frames by number."""
     score: Callable[[Iterable[np.ndarray]], dict[str, float]]
 
 
@@ -49,15 +53,25 @@ def main(data: Path) -> None:
     )
 
 
-def cases(data: Path) -> Iterator[Case]:
-    """Every clip with masks, a part of each DAVIS clip with no object in it, and BMS-26."""
+def cases(data: Path, *, later: bool = False) -> Iterator[Case]:
+    """Every clip with masks, a part of each DAVIS clip with no object in it, and BMS-26.
+
+    `later` adds stretches of the longer BMS clips, which are to fit on and have no score.
+    """
     for path in sorted(data.glob("objects/*.mp4")):
-        truth = np.load(path.with_suffix(".npz"))["truth"]
-        yield Case(path.stem, path, partial(_mask_score, truth, path.stem.startswith("davis")))
-        if path.stem.startswith("davis") and (strip := _empty_strip(path, truth)) is not None:
-            yield Case(f"{path.stem}, empty", strip, _false_share)
+        kind, truth = path.stem.split("-")[0], np.load(path.with_suffix(".npz"))["truth"]
+        score = partial(_mask_score, truth, kind == "davis")
+        yield Case(kind, path.stem, path, dict(enumerate(truth)), score)
+        if kind == "davis" and (strip := _empty_strip(path, truth)) is not None:
+            nothing = dict(enumerate(np.zeros(strip.shape[:3], np.uint8)))
+            yield Case("empty", f"{path.stem}, empty", strip, nothing, _false_share)
     for clip in region_clips(data, "bms"):
-        yield Case(clip.name, clip.frames(BMS_FRAMES), partial(Clip.score, clip))
+        masks = clip.truth()
+        yield Case("bms", clip.name, clip.frames(BMS_FRAMES), masks, partial(Clip.score, clip))
+        for start, stop in LATER_FRAMES * later:
+            if own := {time - start: masks[time] for time in range(start, stop) if time in masks}:
+                frames = clip.frames(stop)[start:]
+                yield Case("later", f"{clip.name}, from {start}", frames, own, lambda _: {})
 
 
 def headline(scores: Iterable[dict[str, float]]) -> dict[str, float]:

@@ -1,60 +1,210 @@
-"""One pass of coordinate search over the weights and constants of `level="objects"`.
+"""Fit the weights of `level="objects"`, and print them as they stand in its `settings.py`.
 
-It starts from the defaults, prints each step that scores clearly better, and scores every clip
-about a hundred times.
+The first round is a logistic regression on labelled cells. The second maximises a smooth form of
+the scores. Both are then fitted again without a fifth of the clips at a time, and scored on those.
 """
 
-from collections.abc import Iterator
-from dataclasses import asdict, replace
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from bench.data import run
-from bench.objects_ablations import scorer
-from reelcut.regions.objects.settings import DEFAULTS, Settings
+from bench.measure import print_table
+from bench.objects_accuracy import VOID, Case, cases
+from reelcut.regions.default.borders import enlarged
+from reelcut.regions.default.frames import CellFrame, cell_frames
+from reelcut.regions.objects.foreground import BackdropEvidence, Evidence, foreground, weighed
+from reelcut.regions.objects.settings import CELLS, DEFAULTS, Settings, Weights
+from reelcut.regions.objects.windows import parted_frames
+from reelcut.sources.opening import open_frames
+from reelcut.threads import one_core
 
-FACTORS = 0.8, 1.25
-# With so few clips, a smaller gain is one clip's luck.
-CLEAR_GAIN = 0.004
+# A clip's say, by its set. DAVIS has exact masks, while BMS also labels objects that are at rest.
+SAY = {"davis": 0.5, "fixed": 0.5, "bms": 0.02, "later": 0.015, "empty": 0.03}
+# What finding the whole of a BMS object adds to the IoU of its clip.
+WHOLE = 0.6
+# The chance that a label is one which motion cannot tell, so that it does not bend the fit.
+UNTELLABLE = 0.08
+# Added to the first round's log odds, since the second can drop a doubtful part but not find one.
+LENIENCE = 1.0
+# The second round's smooth decision is expit(SHARPNESS * score).
+SHARPNESS = 4.0
+# The cost of a squared weight in the first round, and of a term's variance in the second's score.
+FIRST_RIDGE, SECOND_RIDGE = 0.0015, 0.048
+# Of the frames where all are labelled, and of the background cells that no weights would take.
+FRAME_STEP, CELL_STEP = 4, 10
+N_FOLDS = 5
 
 
-def merit(scores: dict[str, float]) -> float:
-    """One figure for all the sets."""
-    errors = scores["average_error"] / 100 + scores["over_segmentation"] / 50
-    return scores["j"] + scores["f"] - errors - scores["false_share"] / 20
+class Sample(NamedTuple):
+    """Labelled cells that are scored together: a frame, or all the frames of a fixed camera."""
+
+    kind: str
+    clip: str
+    terms: np.ndarray
+    """(cells, terms), with the bias first."""
+    pixels: np.ndarray
+    """(cells, regions): how much of the background and of each object a cell holds."""
 
 
-def constants() -> Iterator[tuple[str, ...]]:
-    """The path to each real number in the settings."""
-    for field, value in asdict(DEFAULTS).items():
-        if isinstance(value, float):
-            yield (field,)
-        elif isinstance(value, tuple):
-            yield from ((field, part, term) for part, w in value._asdict().items() for term in w)
+Loss = Callable[[Sample, np.ndarray], tuple[float, np.ndarray]]
+"""From a sample's scores to their loss and its gradient."""
 
 
-def scaled(settings: Settings, path: tuple[str, ...], factor: float) -> Settings:
-    """With one constant times `factor`."""
-    field, *rest = path
-    value = getattr(settings, field)
-    if not rest:
-        return replace(settings, **{field: value * factor})
-    part, term = rest
-    weights = getattr(value, part)
-    weights = {**weights, term: weights[term] * factor}
-    return replace(settings, **{field: value._replace(**{part: weights})})
+def frames_of(case: Case) -> Iterable[CellFrame]:
+    return cell_frames(open_frames(case.source), None, CELLS)
+
+
+def samples_of(case: Case, settings: Settings, which: str) -> Iterator[tuple[str, Sample]]:
+    """The terms of round `which`, each with the field of the settings that weighs them."""
+    numbers, found = {}, {}
+
+    def numbered() -> Iterator[CellFrame]:
+        for number, frame in enumerate(frames_of(case)):
+            numbers[id(frame)] = number
+            yield frame
+
+    def record(evidence: Evidence) -> list[np.ndarray]:
+        terms, weights, scores = evidence.first(), evidence.weights, foreground(evidence)
+        if which == "second":
+            terms = evidence.second(weighed(terms, weights.first))
+        terms["bias"] = np.ones_like(evidence.volume.sizes)
+        rows = np.column_stack([terms[name] for name in getattr(weights, which)])
+        field = "steady" if isinstance(evidence, BackdropEvidence) else "moving"
+        frames = zip(evidence.volume.clues, evidence.volume.by_frame(rows), scores, strict=True)
+        for clue, own, score in frames:
+            number = numbers[id(clue.frame)]
+            if number in case.truth and (number + 1 not in case.truth or number % FRAME_STEP == 1):
+                pixels = _pixels(clue.frame.cells.labels, case.truth[number])
+                dull = (score < -3) & (pixels[:, 1:].sum(axis=1) == 0)
+                pixels[dull] *= CELL_STEP
+                kept = ~dull | (np.arange(len(dull)) % CELL_STEP == 0)
+                found[number] = field, Sample(case.kind, case.name, own[kept], pixels[kept])
+        return scores
+
+    for _ in parted_frames(numbered(), settings, record):
+        pass
+    for field in "moving", "steady":
+        frames = [sample for name, sample in found.values() if name == field]
+        if frames and case.kind == "fixed":
+            terms, pixels = (np.concatenate([frame[k] for frame in frames]) for k in (2, 3))
+            frames = [Sample(case.kind, case.name, terms, pixels)]
+        yield from ((field, sample) for sample in frames)
+
+
+def _pixels(cells: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    scored = truth != VOID
+    count, regions = int(cells.max()) + 1, max(int(truth[scored].max()) + 1, 2)
+    pairs = enlarged(cells, truth.shape)[scored] * regions + truth[scored]
+    return np.float32(np.bincount(pairs, minlength=count * regions).reshape(count, -1) / truth.size)
+
+
+def surprise(sample: Sample, scores: np.ndarray) -> tuple[float, np.ndarray]:
+    """The log loss, in which every object counts alike, as it does in the scores."""
+    areas, chances = sample.pixels.sum(axis=0), expit(scores)
+    least = areas.sum() / 100
+    on = sample.pixels[:, 1:] @ (1 / np.maximum(areas[1:], least))
+    on, off = on / max(on.sum(), 1), sample.pixels[:, 0] / max(areas[1:].sum(), least)
+    right, wrong = chances + UNTELLABLE, 1 - chances + UNTELLABLE
+    loss = -on @ np.log(right / (1 + UNTELLABLE)) - off @ np.log(wrong / (1 + UNTELLABLE))
+    return loss, (off / wrong - on / right) * chances * (1 - chances)
+
+
+def shortfall(sample: Sample, scores: np.ndarray) -> tuple[float, np.ndarray]:
+    """Less the smooth IoU, and on BMS less a reward for each object that is nearly whole."""
+    chances, areas = expit(SHARPNESS * scores), sample.pixels.sum(axis=0)
+    found, slack = chances @ sample.pixels, 0.003 * (not areas[1:].any())
+    both, either = found[1:].sum() + slack, areas[1:].sum() + found[0] + slack
+    merit, slopes = both / either, np.full_like(areas, 1 / either)
+    slopes[0] *= -merit
+    if sample.kind in ("bms", "later"):
+        areas = np.maximum(areas[1:], 1e-9)
+        merit += WHOLE * ((found[1:] / areas) ** 4).sum()
+        slopes[1:] += WHOLE * 4 * (found[1:] / areas) ** 3 / areas
+    return -merit, -SHARPNESS * (sample.pixels @ slopes) * chances * (1 - chances)
+
+
+def fit(
+    samples: Sequence[Sample],
+    loss: Loss,
+    start: np.ndarray,
+    penalties: Callable[[np.ndarray], np.ndarray],
+) -> np.ndarray:
+    """L-BFGS, in coordinates in which the terms of the cells in doubt are uncorrelated.
+
+    `penalties` gives the cost of each squared weight, from the second moments of those terms.
+    """
+    frames = Counter((sample.kind, sample.clip) for sample in samples)
+    says = [SAY[s.kind] / frames[s.kind, s.clip] for s in samples]
+    rows = np.concatenate([sample.terms for sample in samples]).astype(float)
+    doubts = expit(rows @ start) * expit(-rows @ start)
+    moments = (rows.T * doubts) @ rows / doubts.sum()
+    basis = np.linalg.inv(np.linalg.cholesky(moments + 1e-4 * np.eye(len(start)))).T
+    ridges = penalties(moments)
+
+    def total(point: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = start + basis @ point
+        value, gradient = ridges @ weights**2, 2 * ridges * weights
+        for sample, say in zip(samples, says, strict=True):
+            own, slopes = loss(sample, sample.terms @ np.float32(weights))
+            value, gradient = value + say * own, gradient + say * (slopes @ sample.terms)
+        return value, gradient @ basis
+
+    best = minimize(total, 0 * start, jac=True, method="L-BFGS-B", options={"maxiter": 60})
+    return start + basis @ best.x
+
+
+def fit_round(samples: Sequence[Sample], which: str) -> np.ndarray:
+    """From zeros, so that nothing is left of the weights that were there."""
+    bias = np.eye(samples[0].terms.shape[1])[0]
+    weights = fit(samples, surprise, 0 * bias, lambda _: FIRST_RIDGE * (1 - bias))
+    if which == "first":
+        return weights + LENIENCE * bias
+    return fit(samples, shortfall, weights / 2, lambda m: SECOND_RIDGE * (np.diag(m) - m[0] ** 2))
+
+
+def held_out(samples: Sequence[Sample], which: str) -> Iterator[list[object]]:
+    """For each set, the IoU of the cells with all clips fitted, and with each one left out."""
+    names = sorted({sample.clip.split(",")[0] for sample in samples})
+    folds = [names.index(sample.clip.split(",")[0]) % N_FOLDS for sample in samples]
+    fitted = fit_round(samples, which)
+    without = {
+        fold: fit_round([s for s, f in zip(samples, folds, strict=True) if f != fold], which)
+        for fold in set(folds)
+    }
+    scores: dict[str, dict[str, list[list[float]]]] = defaultdict(partial(defaultdict, list))
+    for sample, fold in zip(samples, folds, strict=True):
+        if area := sample.pixels[:, 1:].sum():
+            found = [(sample.terms @ w > 0) @ sample.pixels for w in (fitted, without[fold])]
+            scores[sample.kind][sample.clip].append([f[1:].sum() / (area + f[0]) for f in found])
+    for kind, clips in scores.items():
+        yield [which, kind, *map(fmean, zip(*(np.mean(c, 0) for c in clips.values()), strict=True))]
 
 
 def main(data: Path) -> None:
-    scores, best = scorer(data), DEFAULTS
-    most = merit(scores(best))
-    for path in constants():
-        for factor in FACTORS:
-            figures = scores(tried := scaled(best, path, factor))
-            if merit(figures) > most + CLEAR_GAIN:
-                best, most = tried, merit(figures)
-                print(".".join(path), "times", factor, figures, flush=True)
-                break
-    print(best)
+    settings, checks = DEFAULTS, []
+    with one_core():
+        for which in "first", "second":
+            samples = defaultdict(list)
+            for case in cases(data, later=True):
+                for field, sample in samples_of(case, settings, which):
+                    samples[field].append(sample)
+            for field, own in samples.items():
+                rounds = getattr(settings, field)
+                values = fit_round(own, which).round(2).tolist()
+                weights: Weights = dict(zip(getattr(rounds, which), values, strict=True))
+                settings = replace(settings, **{field: rounds._replace(**{which: weights})})
+                checks += [[field, *row] for row in held_out(own, which)]
+    print(f"MOVING = {settings.moving}\nSTEADY = {settings.steady}\n")
+    print_table("IoU of the cells", ["Camera", "Round", "Set", "Fitted", "Held out"], checks)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+from scipy.ndimage import map_coordinates
 
 
 def shortest_paths(firsts, seconds, steps, starts):
@@ -24,11 +25,33 @@ def least_cut_cost(firsts, seconds, bonds, gains):
     return min(cut_cost(inside, firsts, seconds, bonds, gains) for inside in choices)
 
 
-def carried(targets, origins, weights, rows):
-    """The sum over all paths, for edges that are listed by rising target and point upward."""
-    matrix = np.eye(len(rows))
-    np.subtract.at(matrix, (targets, origins), weights)
-    return np.linalg.solve(matrix, rows)
+def carried(targets, origins, bonds, rest, total, values):
+    """The sum over all paths, where each target divides `total` among its bonds and its rest."""
+    matrix = np.zeros((len(values), len(values)))
+    np.add.at(matrix, (targets, origins), bonds)
+    matrix *= total / (matrix.sum(axis=1) + rest)[:, None]
+    return np.linalg.solve(np.eye(len(values)) - matrix, values)
+
+
+def borders(firsts, seconds, lengths, contrasts, colours, velocities, scales):
+    """Bonds, shears and steps."""
+    gaps, jumps = (np.linalg.norm(x[firsts] - x[seconds], axis=1) for x in (colours, velocities))
+    speeds = np.linalg.norm(velocities, axis=1)
+    shears = jumps / (scales.slow + np.minimum(speeds[firsts], speeds[seconds]) / 4)
+    likeness = np.exp(-(gaps + contrasts / lengths) / 2 / scales.colour - shears / scales.shear)
+    return lengths * (likeness + scales.weakest), shears, np.maximum(gaps - scales.plain, 0)
+
+
+def mismatches(image, other, cells, shifts):
+    sums = np.zeros((3, len(shifts)))
+    for y, x in np.ndindex(cells.shape):
+        if y % 2 == x % 2 == 0:
+            for side, (dx, dy) in enumerate(shifts[cells[y, x]].reshape(2, 2)):
+                places = [[y + dy] * 3, [x + dx] * 3, range(3)]
+                seen = map_coordinates(other.astype(float), places, order=1, mode="nearest")
+                sums[side, cells[y, x]] += abs(seen - image[y, x]).mean()
+            sums[2, cells[y, x]] += 1
+    return sums
 
 
 def medians(images, covered):

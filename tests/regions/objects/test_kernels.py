@@ -4,9 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reelcut.regions.default.graph import Edges
-from reelcut.regions.objects.cues import Bond, shortest_paths
+from reelcut.regions.objects.cues import Bond, lengths, shortest_paths
 from reelcut.regions.objects.volume import Bins
 from reelcut_kernels.regions.objects import differences, spreading
+from reelcut_kernels.regions.objects.edges import Scales, weigh_borders, weigh_links
 from tests.oracles import objects as oracle
 
 generators = st.integers(0, 9999).map(np.random.default_rng)
@@ -34,11 +35,41 @@ def test_shortest_paths(rng):
 @seeded
 @given(generators)
 def test_carry_sums_over_all_paths(rng):
-    count, *edges = graph(rng)
-    rows = rng.random((count, 3), "f")
-    expected = oracle.carried(*edges, rows)
-    spreading.carry(*edges, rows)
-    assert rows == pytest.approx(expected, rel=1e-4)
+    count, laters, earliers, bonds = graph(rng)
+    rest, values = 0.1 + rng.random((2, count), "f")
+    shares, past, future = np.empty((2, len(bonds)), "f"), values.copy(), values.copy()
+    spreading.share_out(laters, earliers, bonds, rest, np.float32(0.9), shares)
+    spreading.carry(laters, earliers, shares, past, future)
+    assert past == pytest.approx(oracle.carried(laters, earliers, bonds, rest, 0.9, values), 1e-4)
+    assert future == pytest.approx(oracle.carried(earliers, laters, bonds, rest, 0.9, values), 1e-4)
+
+
+@seeded
+@given(generators)
+def test_borders_and_links_are_weighed_by_their_formulas(rng):
+    count, firsts, seconds, contrasts = graph(rng)
+    ends, pixels = (firsts, seconds), 1 + rng.random(len(firsts), "f")
+    colours, earlier = rng.random((2, count, 3), "f")
+    velocities, scales = rng.random((count, 2), "f"), Scales(*(0.2 + rng.random(5, "f")))
+    out = np.empty((3, len(firsts)), "f")
+    cells = colours, velocities, lengths(velocities)
+    weigh_borders(ends, (pixels, contrasts), cells, scales, tuple(out))
+    expected = oracle.borders(*ends, pixels, contrasts, colours, velocities, scales)
+    assert out == pytest.approx(np.array(expected), abs=1e-4)
+    weigh_links(ends, pixels, (colours, earlier), scales, out[0])
+    gaps = np.linalg.norm(colours[firsts] - earlier[seconds], axis=1)
+    assert out[0] == pytest.approx(pixels * (np.exp(-gaps / scales.colour) + scales.weakest), 1e-4)
+
+
+@seeded
+@given(generators)
+def test_mismatches(rng):
+    size = rng.integers(1, 7, 2)
+    image, other = rng.integers(0, 256, (2, *size, 3), np.uint8)
+    cells, shifts = rng.integers(0, 3, size, np.uint32), 3 * rng.standard_normal((3, 4), "f")
+    sums = np.zeros((3, 3), "f")
+    differences.mismatches(image, other, cells, shifts, sums)
+    assert sums == pytest.approx(oracle.mismatches(image, other, cells, shifts), abs=1e-2)
 
 
 @seeded
@@ -76,6 +107,6 @@ def test_compare(rng):
 @seeded
 @given(generators)
 def test_bins_average_over_like_rows(rng):
-    rows, (sizes, values) = rng.integers(-2, 2, (20, 2)).astype("f"), 1 + rng.random((2, 20), "f")
+    rows, (sizes, values) = rng.integers(-1, 1, (20, 4)).astype("f"), 1 + rng.random((2, 20), "f")
     weights = (rows[:, None] == rows).all(axis=2) * sizes
     assert Bins(rows, sizes).means(values) == pytest.approx(weights @ values / weights.sum(1), 1e-4)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reelcut_kernels.arrays import Bytes, Singles
+from reelcut_kernels.arrays import Bytes, Singles, Unsigned
 from reelcut_kernels.policy import kernel
 
 # A pixel starts to count as changed at this many times its noise, and counts fully at that many.
@@ -66,3 +66,35 @@ def compare(
         share = (change * unit - UNCHANGED) / (CHANGED - UNCHANGED)
         out[0, pixel] = min(max(share, np.float32(0)), np.float32(1))
         out[1, pixel], out[2, pixel] = ratio, light * unit
+
+
+@kernel(fastmath=True)
+def mismatches(image: Bytes, other: Bytes, cells: Unsigned, shifts: Singles, sums: Singles) -> None:
+    """Compare every fourth pixel with `other`, at each of its cell's two shifts (cells, 4).
+
+    `sums` (3, cells) gains the two mean differences over the channels, and 1 for the pixel.
+    """
+    height, width = cells.shape
+    known, zero, third = other.ravel(), np.float32(0), np.float32(1 / 3)
+    for y in range(0, height, 2):
+        for x in range(0, width, 2):
+            cell = cells[y, x]
+            sums[2, cell] += 1
+            for side in range(2):
+                to_x = min(max(np.float32(x) + shifts[cell, 2 * side], zero), np.float32(width - 1))
+                to_y = min(
+                    max(np.float32(y) + shifts[cell, 2 * side + 1], zero), np.float32(height - 1)
+                )
+                left, top = int(to_x), int(to_y)
+                right, down = to_x - np.float32(left), to_y - np.float32(top)
+                place = 3 * (top * width + left)
+                across, below = 3 * (left + 1 < width), 3 * width * (top + 1 < height)
+                gap = zero
+                for k in range(3):
+                    a = np.float32(known[np.uint64(place + k)])
+                    b = np.float32(known[np.uint64(place + across + k)])
+                    c = np.float32(known[np.uint64(place + below + k)])
+                    d = np.float32(known[np.uint64(place + below + across + k)])
+                    a, c = a + right * (b - a), c + right * (d - c)
+                    gap += abs(a + down * (c - a) - np.float32(image[y, x, k]))
+                sums[side, cell] += third * gap

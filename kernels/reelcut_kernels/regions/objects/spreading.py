@@ -7,6 +7,8 @@ from reelcut_kernels.policy import kernel
 
 # Steps this much too long converge in about a third of the sweeps. From 2 on they never would.
 OVER_RELAXATION = np.float32(1.8)
+# Knuth's multiplier for hashing.
+GOLDEN = np.uint32(2654435761)
 
 
 @kernel()
@@ -33,12 +35,53 @@ def shorten_paths(
 
 
 @kernel(fastmath=True)
-def carry(targets: Unsigned, origins: Unsigned, weights: Singles, rows: Singles) -> None:
-    """For each edge in turn, add its origin's row times its weight to its target's row."""
-    for edge in range(len(weights)):
-        target, origin, weight = targets[edge], origins[edge], weights[edge]
-        for k in range(rows.shape[1]):
-            rows[target, k] += weight * rows[origin, k]
+def share_out(
+    laters: Unsigned,
+    earliers: Unsigned,
+    bonds: Singles,
+    rest: Singles,
+    total: np.float32,
+    shares: Singles,
+) -> None:
+    """Fill `shares` (2, edges) with each edge's part of `total` at its later and its earlier end.
+
+    A node divides it among its edges that way and its own `rest`, by their bonds.
+    """
+    back, onward = rest.copy(), rest.copy()
+    for edge in range(len(bonds)):
+        back[laters[edge]] += bonds[edge]
+        onward[earliers[edge]] += bonds[edge]
+    for edge in range(len(bonds)):
+        shares[0, edge] = total * bonds[edge] / back[laters[edge]]
+        shares[1, edge] = total * bonds[edge] / onward[earliers[edge]]
+
+
+@kernel(fastmath=True)
+def carry(
+    laters: Unsigned, earliers: Unsigned, shares: Singles, past: Singles, future: Singles
+) -> None:
+    """Pass `past` forward along the edges, which are in order of time, and `future` backward.
+
+    A node gains its neighbour's value times the edge's share at the node's end.
+    """
+    for edge in range(len(laters)):
+        mirror = np.uint32(len(laters) - 1 - edge)
+        past[laters[edge]] += shares[0, edge] * past[earliers[edge]]
+        future[earliers[mirror]] += shares[1, mirror] * future[laters[mirror]]
+
+
+@kernel()
+def hash_cubes(rows: Singles, bits: int, grids: Unsigned) -> None:
+    """Number the unit cube that holds each of `rows` (n, 4), in two `grids` half a unit apart."""
+    for grid in range(2):
+        offset = np.float32(0.25 + 0.5 * grid)
+        for row in range(len(rows)):
+            key = np.uint32(0)
+            for k in range(4):
+                key = np.uint32(
+                    (key + np.uint32(np.int32(np.floor(rows[row, k] + offset)))) * GOLDEN
+                )
+            grids[grid, row] = key >> (32 - bits)
 
 
 @kernel(fastmath=True)

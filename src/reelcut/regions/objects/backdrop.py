@@ -7,9 +7,8 @@ import cv2
 import numpy as np
 
 from reelcut.arrays import Bytes, Image, Indices, Mask, Singles
-from reelcut.regions.default.cells import Cells
 from reelcut.regions.default.sums import sum_by
-from reelcut.regions.objects.cues import Terms, shortest_paths
+from reelcut.regions.objects.cues import Clue, quantile, shortest_paths
 from reelcut.regions.objects.settings import Settings
 from reelcut_kernels.regions.objects import differences
 
@@ -35,6 +34,19 @@ class Sample(NamedTuple):
     shift: Shift
 
 
+class Change(NamedTuple):
+    """How each cell of a frame differs from the backdrop."""
+
+    share: Singles
+    """Of its pixels that do."""
+    dark: Singles
+    """The log of how much darker it is."""
+    detail: Singles
+    """The fine structure in the ratio of the two, against the noise."""
+    outlined: Singles
+    """The sharp steps in that ratio between it and what has not changed, up to 1."""
+
+
 class View:
     """Finds how far the camera has shaken since one picture, by phase correlation."""
 
@@ -49,9 +61,12 @@ class View:
         (x, y), peak = cv2.phaseCorrelate(self._grey.copy(), grey.copy())
         if not (peak > settings.least_peak and np.hypot(x, y) < settings.shake * max(grey.shape)):
             return None
+        if np.hypot(x, y) < settings.slow / 2:
+            return 0, 0
         # Traffic on a plain road also moves the peak, so a shift must clearly fit better than none.
         moved, still = (
-            np.median(abs(grey - view)) for view in (_shifted(self._grey, x, y), self._grey)
+            quantile(abs(grey - view)[::2, ::2].ravel(), 0.5)
+            for view in (_shifted(self._grey, x, y), self._grey)
         )
         return (2 * x, 2 * y) if moved < 0.8 * still else (0, 0)
 
@@ -93,13 +108,14 @@ class Backdrop:
         self._noise: Singles = noise.astype(np.float32)
         self.view = View(self._image, settings)
 
-    def change(self, image: Image, cells: Cells, shift: Shift) -> Terms:
+    def change(self, clue: Clue, shift: Shift) -> Change:
         """Compare a frame with the backdrop, at the frame's exposure. O(pixels).
 
         A shadow dims the backdrop, so it changes pixels but brings little detail or outline.
         """
+        image, cells = clue.frame.picture.image, clue.frame.cells
         scene, noise = _shifted(self._image, *shift), _shifted(self._noise, *shift)
-        exposure = np.median((image[::8, ::8, 1] + 1.0) / (scene[::8, ::8, 1] + 1.0))
+        exposure = quantile(((image[::8, ::8, 1] + 1.0) / (scene[::8, ::8, 1] + 1.0)).ravel(), 0.5)
         maps = np.empty((3, *noise.shape), np.float32)
         differences.compare(image, scene, np.float32(exposure), noise, maps)
         change, ratio, light = maps
@@ -111,12 +127,7 @@ class Backdrop:
         changed, shade = mean(change), np.log(mean(ratio))
         steps = np.sqrt(cells.borders.squared_distances(shade[:, None])) - SOFT_STEP
         outlined, _ = shortest_paths(cells.borders, steps.clip(0), np.where(changed < 0.2, 0, 1))
-        return {
-            "changed_now": changed,
-            "dark": np.maximum(-shade, 0),
-            "detail": np.log1p(mean(detail)),
-            "outlined": outlined,
-        }
+        return Change(changed, np.maximum(-shade, 0), np.log1p(mean(detail)), outlined)
 
 
 def _shifted(image: Pixels, x: float, y: float) -> Pixels:

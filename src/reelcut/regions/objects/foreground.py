@@ -1,88 +1,150 @@
-"""Score each cell of a window as a weighted sum of terms. Above 0 it is foreground."""
+"""Score each cell of a window by two weighted sums of terms. Above 0 it is foreground."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
-from scipy.special import expit
 
 from reelcut.arrays import Singles
-from reelcut.regions.objects.cues import Clue, Terms, on_rim, quantile, shortest_paths
-from reelcut.regions.objects.settings import Settings
-from reelcut.regions.objects.volume import Bins, Volume
+from reelcut.regions.default.blocks import BLOCK_FRAMES
+from reelcut.regions.default.sums import chain_sums
+from reelcut.regions.objects.backdrop import Change
+from reelcut.regions.objects.cues import Clue, clearness
+from reelcut.regions.objects.moving import Cues
+from reelcut.regions.objects.settings import Rounds, Settings, Weights
+from reelcut.regions.objects.volume import Bins, Groups, Volume
+
+Terms = dict[str, Singles]
+"""A value for each cell, under the name of its weight in `Settings`."""
 
 # Scores are log odds. No cell is surer than this, so that its neighbours can always outvote it.
 SUREST = 4.0
-# In colour units: the whole range of lightness.
-HIGHEST_WALL = 100
+# The chance that remains for a look or a place that was never on the foreground, or off it.
+DOUBT = 0.01
+# The log ratio by which a cell's own motion fits better than the camera's, by fitting noise alone.
+LEAST_GAIN = 0.03
 
 
-class Evidence:
-    """The terms of a window's cells. `changes` is empty unless there is a backdrop."""
+class Evidence(Protocol):
+    """The terms of a window's cells."""
 
-    def __init__(self, clues: Sequence[Clue], changes: Sequence[Terms], settings: Settings) -> None:
-        self._volume, self._clues, self._settings = Volume(clues, settings), clues, settings
-        self._is_steady = bool(changes)
-        more = changes or [clue.pixel_terms() for clue in clues]
-        parts = [clue.terms | terms for clue, terms in zip(clues, more, strict=True)]
-        own = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        lasting = [name for name in own if not name.endswith("_now")]
-        pooled = self._volume.along_paths(np.column_stack([own[name] for name in lasting]))
-        self._terms: Terms = own | dict(zip(lasting, pooled.T.copy(), strict=True))
+    volume: Volume
+    weights: Rounds
 
-        frames, sizes = [clue.frame for clue in clues], self._volume.sizes
-        colours = np.concatenate([frame.cells.colours for frame in frames]) / settings.look_colour
-        textures = np.concatenate([frame.motion.texture for frame in frames]) / sizes
-        grain = np.log(textures + 0.1) / settings.look_texture
-        self._looks = Bins(np.column_stack([colours, grain]), sizes)
-        rim = np.concatenate([on_rim(frame.cells) for frame in frames]).astype(np.float32)
-        self._terms |= {
-            "bias": np.ones_like(sizes),
-            "one_way": np.hypot(self._terms["across"], self._terms["down"]),
-            "rim_look": np.log(self._looks.means(rim) / rim.mean() + 0.05),
+    def first(self) -> Terms:
+        """From motion, or from the backdrop."""
+
+    def second(self, scores: Singles) -> Terms:
+        """From the look and the place of the foreground that `scores` give."""
+
+
+def foreground(evidence: Evidence) -> list[Singles]:
+    """Each frame's scores. O(cells)."""
+    volume, weights = evidence.volume, evidence.weights
+    scores = weighed(evidence.second(weighed(evidence.first(), weights.first)), weights.second)
+    return volume.by_frame(volume.flattened(scores.clip(-SUREST, SUREST)))
+
+
+def weighed(terms: Terms, weights: Weights) -> Singles:
+    """The bias, and each term times its weight."""
+    return np.asarray(sum((weights[name] * term for name, term in terms.items()), weights["bias"]))
+
+
+class MotionEvidence:
+    """Under a moving camera. A cell's motion is noisy, so most terms are of whole regions."""
+
+    def __init__(self, clues: Sequence[Clue], frames: Sequence[Cues], settings: Settings) -> None:
+        self.volume, self.weights = Volume(clues, settings), settings.moving
+        self._cues, self._settings = chain_sums(list(frames)), settings
+        blocks = self.volume.for_cells(np.arange(len(clues)) // BLOCK_FRAMES)
+        self._parts, self._wholes = (
+            _groups(regions + blocks * (regions.max() + 1), self.volume.sizes)
+            for regions in (self._cues.parts, self._cues.wholes)
+        )
+        self._salient = self._cues.speed * self._cues.enclosed
+        self._parallax = self._parts.means(self._cues.parallax)
+
+    def first(self) -> Terms:
+        volume, cues, parts, wholes = self.volume, self._cues, self._parts, self._wholes
+        velocities = np.concatenate([clue.frame.motion.velocity for clue in volume.clues])
+        across, down = map(volume.along_paths, velocities.T)
+        drift = np.sqrt(across**2 + down**2)
+        drifts = clearness(drift, self._settings.least_noise / 3 + 2 * volume.medians(drift))
+        rims = wholes.means(cues.rim) * np.sqrt(wholes.areas / min(len(volume.clues), BLOCK_FRAMES))
+        return {
+            "followed": parts.means(cues.followed),
+            "parallax": self._parallax,
+            "salient": volume.along_paths(self._salient),
+            "own_fit": volume.along_paths(np.tanh(4 * np.log(cues.by_camera / cues.by_own))),
+            "drift": parts.means(drifts * volume.along_paths(cues.enclosed)),
+            "part_gain": self._gain(parts),
+            "gain": self._gain(wholes),
+            "speed": wholes.means(cues.speed),
+            "unexplained": wholes.means(cues.unexplained),
+            "rim": np.minimum(rims, 1),
         }
 
-    def scores(self) -> list[Singles]:
-        """For each frame. A later round learns the foreground's look from the one before."""
-        settings = self._settings
-        first, later = settings.steady if self._is_steady else settings.moving
-        total = _weighed(self._terms, first)
-        scores = self._evened(total if self._is_steady else self._lifted(total))
-        for _ in range(settings.rounds):
-            share = self._looks.means(expit(scores))
-            odds = (share + settings.look_doubt) / (1 - share + settings.look_doubt)
-            terms = self._terms | {"earlier": scores, "look": np.log(odds)}
-            if "walled" in later:
-                terms["walled"] = self._walled(scores)
-            scores = self._evened(_weighed(terms, later))
-        return self._volume.by_frame(scores)
+    def second(self, scores: Singles) -> Terms:
+        volume, chances = self.volume, _chances(scores)
+        near = self._places().means(chances) + 2 * DOUBT
+        return {
+            "followed": volume.along_paths(self._cues.followed),
+            "parallax": self._parallax,
+            "earlier": scores.clip(-2 * SUREST, 2 * SUREST),
+            "look": _odds(volume.looks.means(chances * near) / volume.looks.means(near)),
+            "part_look": self._parts.means(_odds(volume.looks.means(chances))),
+            "part_salient": self._parts.means(self._salient),
+            "apart": volume.walls(scores > 0),
+        }
 
-    def _evened(self, scores: Singles) -> Singles:
-        return self._volume.flattened(scores.clip(-SUREST, SUREST))
+    def _places(self) -> Bins:
+        """Cells that are close in space and time."""
+        volume, settings = self.volume, self._settings
+        rows = np.zeros((len(volume.sizes), 4), np.float32)
+        rows[:, :2] = np.concatenate([clue.frame.cells.centres for clue in volume.clues])
+        rows[:, :2] /= settings.near_pixels
+        rows[:, 2] = volume.for_cells(np.arange(len(volume.clues)) / settings.near_frames)
+        return Bins(rows, volume.sizes)
 
-    def _lifted(self, scores: Singles) -> Singles:
-        """Raise the frames whose best cells pass, but faintly, as where an object fills the view.
-
-        Such an object is there, and the rest of it lies just under 0.
-        """
-        frames = self._volume.by_frame(scores)
-        tops = gaussian_filter1d([quantile(frame, 0.995) for frame in frames], 3)
-        lifts = np.interp(tops, [0, self._settings.faint, SUREST], [0, self._settings.lift, 0])
-        return scores + np.repeat(lifts.astype(np.float32), list(map(len, frames)))
-
-    def _walled(self, scores: Singles) -> Singles:
-        """The jumps in colour and velocity that part each cell from sure background.
-
-        A shadow has a single soft one, and the inside of a car many.
-        """
-        settings, heights = self._settings, []
-        for clue, part in zip(self._clues, self._volume.by_frame(scores), strict=True):
-            walls = clue.steps + settings.wall_shear * clue.shear
-            starts = np.where(part < settings.sure, 0, HIGHEST_WALL)
-            heights.append(shortest_paths(clue.bonds, walls, starts)[0])
-        levels = np.log1p(np.concatenate(heights) / settings.plain_step)
-        return self._volume.along_paths(levels[:, None])[:, 0]
+    def _gain(self, regions: Groups) -> Singles:
+        ratios = regions.means(self._cues.by_camera) / regions.means(self._cues.by_own)
+        return np.asarray(np.log(np.maximum(np.log(ratios), 0) + LEAST_GAIN))
 
 
-def _weighed(terms: Terms, weights: Mapping[str, float]) -> Singles:
-    return np.asarray(sum(weight * terms[name] for name, weight in weights.items()), np.float32)
+class BackdropEvidence:
+    """Under a camera that stays in place."""
+
+    def __init__(self, clues: Sequence[Clue], frames: Sequence[Change], settings: Settings) -> None:
+        self.volume, self.weights = Volume(clues, settings), settings.steady
+        self._change, self._settings = chain_sums(list(frames)), settings
+
+    def first(self) -> Terms:
+        volume, change = self.volume, self._change
+        moving = np.concatenate([clearness(clue.speeds, clue.noise) for clue in volume.clues])
+        return {
+            "moving": volume.along_paths(moving),
+            "changed": change.share,
+            "outlined": volume.along_paths(change.outlined),
+            "detail": volume.along_paths(change.detail),
+        }
+
+    def second(self, scores: Singles) -> Terms:
+        volume, chances = self.volume, _chances(scores)
+        return {
+            "earlier": scores.clip(-2 * SUREST, 2 * SUREST),
+            "look": _odds(volume.looks.means(chances)),
+            "walled": volume.walls(scores < self._settings.sure),
+            "dark": volume.along_paths(self._change.dark),
+        }
+
+
+def _groups(numbers: Singles, sizes: Singles) -> Groups:
+    return Groups(numbers.astype(np.uint32), int(numbers.max()) + 1, sizes)
+
+
+def _chances(scores: Singles) -> Singles:
+    return np.asarray((1 + np.tanh(scores / 2)) / 2)
+
+
+def _odds(chances: Singles) -> Singles:
+    return np.asarray(np.log((chances + DOUBT) / (1 - chances + DOUBT)))

@@ -10,9 +10,8 @@ import numpy as np
 from reelcut.arrays import Size, Unsigned
 from reelcut.regions.default.borders import enlarged, pixel_regions
 from reelcut.regions.default.frames import CellFrame, cell_frames
-from reelcut.regions.default.settings import FINE_FLOW
 from reelcut.regions.measures import Patches
-from reelcut.regions.objects.settings import DEFAULTS, Settings
+from reelcut.regions.objects.settings import CELLS, DEFAULTS, Settings
 from reelcut.regions.objects.windows import parted_frames
 from reelcut.regions.result import LabelledFrame
 from reelcut.sources.frames import FrameSource
@@ -24,7 +23,7 @@ ROUNDING, LEVEL = 1.5, 0.6
 def object_frames(source: FrameSource, settings: Settings = DEFAULTS) -> Iterator[LabelledFrame]:
     """Label frames as they are read, in O(frames) time and constant memory."""
     source.require_one_size()
-    return label_objects(cell_frames(source, None, FINE_FLOW), source.size, settings)
+    return label_objects(cell_frames(source, None, CELLS), source.size, settings)
 
 
 def label_objects(
@@ -41,7 +40,9 @@ def label_objects(
                 track.number = next(numbers)
         ids = np.array([0, *(track.number for track in wholes)], np.uint32)[owners]
         if ids.any():
-            pixels = _rounded(pixel_regions(image, guide, cells.labels, ids))
+            pixels = pixel_regions(image, guide, cells.labels, ids)
+            if pixels.shape == cells.labels.shape:  # No enlargement has smoothed the borders.
+                pixels = _rounded(pixels)
             labels = enlarged(pixels, size).view(np.int32)
         else:
             labels = np.zeros(size, np.int32)

@@ -32,12 +32,13 @@ class Template:
         A rim of background is compared too, so that a plain object has something to match.
         """
         mask = self._members.take(self._cells).view(np.uint8)
-        points = np.argwhere(cv2.dilate(mask, np.ones((3, 3), np.uint8)))[:, ::-1]
-        points = points[:: len(points) // N_POINTS + 1]
+        places = np.flatnonzero(cv2.dilate(mask, np.ones((3, 3), np.uint8)).view(np.bool_))
+        rows, columns = np.divmod(places[:: len(places) // N_POINTS + 1], mask.shape[1])
+        points = np.column_stack([columns, rows])
         self._drift += np.median(frame.motion.flow[covered], axis=0)
         tried = points + np.rint(self._drift).astype(np.intp) + NUDGES[:, None]
         xs, ys = np.moveaxis(tried.clip(0, np.array(mask.shape[::-1]) - 1), 2, 0)
-        seen, known = frame.picture.image[ys, xs], self._image[points[:, 1], points[:, 0]]
+        seen, known = frame.picture.image[ys, xs], self._image[rows, columns]
         now, then = (
             (pixels - pixels.mean(axis=-2, keepdims=True)).reshape(-1, known.size)
             for pixels in (seen, known)

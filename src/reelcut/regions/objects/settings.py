@@ -1,36 +1,50 @@
 """The tuned constants of the method that finds moving objects. `bench.objects_*` vary them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from reelcut.regions.default.settings import FINE_FLOW
 
-class Weights(NamedTuple):
-    """Log odds for a unit of each term, which `bench.objects_search` varies."""
-
-    first: Mapping[str, float]
-    """In the first round."""
-    later: Mapping[str, float]
-    """In the rounds that know the foreground's look."""
+Weights = Mapping[str, float]
+"""Log odds for a unit of each term of one round. docs/objects.md says what the terms measure."""
 
 
-# docs/objects.md says what each term measures.
-MOVING = Weights(
+class Rounds(NamedTuple):
+    """The weights that `bench.objects_search` fits."""
+
+    first: Weights
+    second: Weights
+
+
+MOVING = Rounds(
     first={
-        "bias": -3.8,
-        "salient": 8.6,
-        "moving": 3.4,
-        "parallax": -4.2,
-        "followed": -2.2,
-        "own_fit": 1.5,
-        "unexplained": -1.0,
-        "rim_look": -0.2,
+        "bias": 0.1,
+        "salient": 4.18,
+        "own_fit": 3.24,
+        "gain": 3.01,
+        "part_gain": 0.73,
+        "rim": -4.63,
+        "unexplained": -2.92,
+        "followed": -1.33,
+        "parallax": -1.62,
+        "drift": 2.77,
+        "speed": 1.54,
     },
-    later={"bias": 1.85, "earlier": 0.67, "look": 0.45, "speed_now": 0.5, "one_way": -2.0},
+    second={
+        "bias": 1.58,
+        "earlier": 0.08,
+        "look": 0.24,
+        "part_look": 0.42,
+        "apart": -0.64,
+        "part_salient": 2.67,
+        "followed": -1.0,
+        "parallax": -3.98,
+    },
 )
-STEADY = Weights(
-    first={"bias": -5.5, "moving": 2.8, "changed_now": 2.4, "outlined": 2.9, "detail": 2.1},
-    later={"bias": -1.9, "earlier": 0.55, "look": 0.55, "walled": 2.0, "dark": -1.2},
+STEADY = Rounds(
+    first={"bias": -8.25, "moving": 5.12, "changed": 2.03, "outlined": 5.48, "detail": 3.52},
+    second={"bias": -1.13, "earlier": 0.12, "look": 0.16, "walled": 1.05, "dark": -0.02},
 )
 
 
@@ -73,16 +87,10 @@ class Settings:
     """How long a guess at what lies behind a shot's first objects is kept."""
 
     # The foreground.
-    moving: Weights = MOVING
+    moving: Rounds = MOVING
     """Without a backdrop."""
-    steady: Weights = STEADY
+    steady: Rounds = STEADY
     """With one."""
-    faint: float = 1.5
-    """A frame whose best cells score only this much in the first round..."""
-    lift: float = 0.9
-    """...has all its scores raised by this much, unless there is a backdrop."""
-    rounds: int = 1
-    """After the first. More let the foreground's look feed on its own mistakes."""
     sure: float = -2.5
     """A cell that scores less is taken for background, from which walls are counted."""
     wall_shear: float = 10.0
@@ -91,8 +99,14 @@ class Settings:
     """Cells look alike within this colour distance..."""
     look_texture: float = 1.5
     """...and this log ratio of texture."""
-    look_doubt: float = 0.005
-    """The chance that remains for a look that was never seen on the foreground, or off it."""
+    near_pixels: float = 48.0
+    """Cells are near each other within about the width of a far car..."""
+    near_frames: float = 6.0
+    """...and the time that it takes to pass."""
+    part_limit: float = -1.5
+    """Merging stops at this cost for parts, of which there are about 14..."""
+    whole_limit: float = -0.825
+    """...and at this one for regions, about 8. Finer ones told objects from scenery less well."""
 
     # Tracks.
     least_vote: float = 0.15
@@ -115,8 +129,6 @@ class Settings:
     """How far a track is followed beyond a frame before that frame is labelled."""
     shortest_life: int = 5
     """Of an object."""
-    least_peak_score: float = 1.0
-    """Some cell of an object scores this much at some time. Ripples and glints do not."""
     least_travel: float = 2.0
     """How far an object gets from where it began. A large one may take the delay to do so."""
     coherence: float = 0.4
@@ -136,3 +148,5 @@ class Settings:
 
 
 DEFAULTS = Settings()
+CELLS = replace(FINE_FLOW, cells=2900)
+"""A mask needs finer cells and flow than regions do: with theirs, DAVIS's J is 0.02 lower."""

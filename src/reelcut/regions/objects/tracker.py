@@ -1,5 +1,6 @@
 """Part each frame's foreground among tracks, and carry them on along the flow."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from reelcut.arrays import Indices, Mask, Singles
 from reelcut.regions.default.graph import connect, greatest
 from reelcut.regions.default.sums import sum_by
-from reelcut.regions.objects.cues import Clue, lengths, on_rim, shortest_paths
+from reelcut.regions.objects.cues import Clue, quantile, shortest_paths
 from reelcut.regions.objects.resting import Template
 from reelcut.regions.objects.settings import Settings
 from reelcut.regions.objects.tracks import Sighting, Track
@@ -37,12 +38,16 @@ class Tracker:
     def add(self, clue: Clue, scores: Singles) -> Parting:
         """Part the next frame. O(cells), and a box test for each pair of tracks."""
         self.n_frames += 1
+        if not self._tracks and scores.max() <= 0:
+            self._last = Parting(np.zeros(len(scores), np.int64), [])
+            return self._last
         owners = self._inherited(clue, scores > 0)
         held = self._hold_resting(clue, owners)
         parting = self._parted(clue, scores, owners)
-        camera = np.median(clue.frame.motion.camera, axis=0)
-        for track in set(self._tracks) - set(parting.tracks):
-            track.miss(camera, clue.frame.cells.labels.shape)
+        if hidden := set(self._tracks) - set(parting.tracks):
+            camera = np.array([quantile(axis, 0.5) for axis in clue.frame.motion.camera.T])
+            for track in hidden:
+                track.miss(camera, clue.frame.cells.labels.shape)
         for owner, track in enumerate(parting.tracks, 1):
             if track not in held and track.area > self._settings.mostly * track.full_area:
                 track.template = Template(clue.frame, parting.owners == owner)
@@ -63,11 +68,12 @@ class Tracker:
             return track.number > 0, track.full_area
 
         ranked = sorted(self._tracks, key=rank)
-        reaches = np.array([track.reach(settings) for track in ranked])
+        reaches = cache(lambda: np.array([track.reach(settings) for track in ranked]))
         for place, track in enumerate(ranked):
             is_due = at_end or track.missed == 1 or track.age % settings.trial == 0
             if is_due and not track.number and track.missed <= 1:
-                near = ((reaches[:, 0] <= track.box[1]) & (reaches[:, 1] >= track.box[0])).all(1)
+                lows, highs = reaches().swapaxes(0, 1)
+                near = ((lows <= track.box[1]) & (highs >= track.box[0])).all(1)
                 hosts = [
                     ranked[other]
                     for other in np.flatnonzero(near)
@@ -94,8 +100,10 @@ class Tracker:
             return owners
         places = {track: place for place, track in enumerate(self._tracks, 1)}
         earlier = np.array([0, *(places.get(track.whole, 0) for track in self._last.tracks)])
-        now, then, (strengths,) = clue.links
-        voters = earlier[self._last.owners][then] * foreground[now]
+        now, then, (strengths,) = clue.links.select(
+            np.flatnonzero(foreground.take(clue.links.firsts))
+        )
+        voters = earlier[self._last.owners[then]]
         cast = np.flatnonzero(voters)
         keys = now[cast] * np.int64(len(places) + 1) + voters[cast]
         pairs, which = np.unique(keys, return_inverse=True)
@@ -109,7 +117,7 @@ class Tracker:
     def _hold_resting(self, clue: Clue, owners: Indices) -> set[Track]:
         """Give each track that has stopped the cells on which it stands. Returns those tracks."""
         settings, held = self._settings, set()
-        moves = lengths(clue.frame.motion.velocity) > clue.noise + settings.slow
+        moves = clue.speeds > clue.noise + settings.slow
         votes = np.bincount(owners, np.where(moves, 1, -1), len(self._tracks) + 1)
         for owner, track in enumerate(self._tracks, 1):
             if votes[owner] > 0:
@@ -133,7 +141,7 @@ class Tracker:
     def _parted(self, clue: Clue, scores: Singles, owners: Indices) -> Parting:
         """Cut the foreground into patches. A track keeps its best, and the rest start anew."""
         bonds, foreground = clue.bonds, (scores > 0) | (owners > 0)
-        inner = np.flatnonzero(foreground[bonds.firsts] & foreground[bonds.seconds])
+        inner = np.flatnonzero(foreground.take(bonds.firsts) & foreground.take(bonds.seconds))
         borders, smooth = bonds.select(inner), clue.shear[inner] < self._settings.tear
         steps = np.where(smooth, 1 / borders.sums.strength, np.float32(np.inf))
         owners = owners[shortest_paths(borders, steps, np.where(owners > 0, 0, np.inf))[1]]
@@ -142,7 +150,7 @@ class Tracker:
         parts = connect(len(owners), borders.firsts[joined], borders.seconds[joined])
         members = np.flatnonzero(foreground)
         _, leaders, patches = np.unique(parts[members], return_index=True, return_inverse=True)
-        sightings = _sightings(clue, scores, members, patches)
+        sightings = _sightings(clue, members, patches)
 
         heirs: dict[int, Track] = {}
         claims = owners[members[leaders]]
@@ -165,17 +173,18 @@ class Tracker:
         return Parting(owners, tracks)
 
 
-def _sightings(clue: Clue, scores: Singles, members: Indices, patches: Indices) -> list[Sighting]:
+def _sightings(clue: Clue, members: Indices, patches: Indices) -> list[Sighting]:
     """Describe the patches that the cells `members` make up."""
     cells, count = clue.frame.cells, patches.max(initial=-1) + 1
     groups, sizes, motion = patches.astype(np.uint32), cells.sizes[members], clue.frame.motion
     areas = sum_by(groups, sizes, count)
 
-    def mean(values: Singles) -> Singles:
-        shares = sizes / areas[patches]
-        return sum_by(groups, (values[members].T * shares).T, count)
+    shares = sizes / areas[patches]
 
-    at_rim = np.bincount(patches, on_rim(cells)[members], count) > 0
+    def mean(values: Singles) -> Singles:
+        return sum_by(groups, (values.T * shares).T, count)
+
+    at_rim = np.bincount(patches, clue.rim[members], count) > 0
     light, a, b = cells.colours[members].T
     bins = np.digitize(light, LIGHTS)
     for hue in a, b:
@@ -185,8 +194,7 @@ def _sightings(clue: Clue, scores: Singles, members: Indices, patches: Indices) 
     radii = np.sqrt(sizes)[:, None] / 2
     np.minimum.at(boxes[:, 0], patches, cells.centres[members] - radii)
     np.maximum.at(boxes[:, 1], patches, cells.centres[members] + radii)
-    motions = map(mean, (motion.velocity, lengths(motion.velocity), motion.camera))
-    parallax = mean(clue.terms["parallax"]) * at_rim
-    peaks = scores[members[greatest(patches, scores[members])]]
+    motions = (mean(values[members]) for values in (motion.velocity, clue.speeds, motion.camera))
+    parallax = mean(clue.parallax(members)) * at_rim
     histograms = histograms.reshape(-1, N_COLOURS)
-    return list(map(Sighting, areas, boxes, *motions, histograms, parallax, peaks))
+    return list(map(Sighting, areas, boxes, *motions, histograms, parallax))

@@ -30,8 +30,6 @@ class Sighting(NamedTuple):
     """Pixels by colour."""
     parallax: float
     """How much it moves as near scenery would, from 0 to 1."""
-    peak: float
-    """Its best score."""
 
 
 class Track:
@@ -56,7 +54,7 @@ class Track:
         self.farthest = 0.0
         """How far it has been from where it began, both by the flow and by its box."""
         self._travel, self._origin = 0 * first.velocity, first.box.mean(axis=0) - first.camera
-        self._stir = self._parallax = self._peak = 0.0
+        self._stir = self._parallax = 0.0
 
     @property
     def whole(self) -> "Track":
@@ -83,7 +81,6 @@ class Track:
         moved = 3 * _length(self.box.mean(axis=0) - self._origin) + BOX_NOISE
         self.farthest = max(self.farthest, min(_length(self._travel), moved))
         self._parallax += sighting.parallax
-        self._peak = max(self._peak, sighting.peak)
 
     def miss(self, camera: Singles, size: Size) -> None:
         """Add a frame in which it is hidden, and presumably goes on as before."""
@@ -117,7 +114,6 @@ class Track:
             self.age >= min(settings.shortest_life, shot_length)
             and self.farthest >= settings.least_travel * min(doubt, 1)
             and self.farthest >= min(settings.clear_travel, settings.coherence * self._stir)
-            and self._peak >= settings.least_peak_score
             and self._parallax < self.age / 4
         )
 

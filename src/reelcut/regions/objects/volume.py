@@ -4,27 +4,58 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reelcut.arrays import Singles, Unsigned
+from reelcut.arrays import Mask, Singles, Unsigned
 from reelcut.regions.default.sums import sum_by
-from reelcut.regions.objects.cues import Clue
+from reelcut.regions.objects.cues import Clue, quantile, shortest_paths
 from reelcut.regions.objects.settings import Settings
 from reelcut_kernels.regions.objects import spreading
 
-# Bins are hashed, by Knuth's multiplier, into some twenty times as many as a window fills.
-N_BINS, GOLDEN = 1 << 18, 2654435761
+# Bins are hashed into 2 ** BIN_BITS, some twenty times as many as a window fills.
+BIN_BITS = 18
 # Sweeps of the total variation, which spread a value over about as many cells.
-SWEEPS = 10
+SWEEPS = 6
+# In colour units: twice the whole range of lightness.
+HIGHEST_WALL = 200
+
+
+class Groups:
+    """Sets of cells, numbered below `count`."""
+
+    def __init__(self, numbers: Unsigned, count: int, sizes: Singles) -> None:
+        self._numbers, self._count, self._sizes = numbers, count, sizes
+        self.areas = sum_by(numbers, sizes, count).take(numbers)
+        """Of each cell's set."""
+
+    def means(self, values: Singles) -> Singles:
+        """Over the pixels of each cell's set. O(cells)."""
+        sums = sum_by(self._numbers, values * self._sizes, self._count)
+        return sums.take(self._numbers) / self.areas
+
+
+class Bins:
+    """Groups cells that are close in a few measures."""
+
+    def __init__(self, rows: Singles, sizes: Singles) -> None:
+        """The bins are unit cubes, in two grids half a unit apart that hide each other's walls."""
+        grids = np.empty((2, len(rows)), np.uint32)
+        spreading.hash_cubes(rows, BIN_BITS, grids)
+        self._grids = [Groups(grid, 1 << BIN_BITS, sizes) for grid in grids]
+
+    def means(self, values: Singles) -> Singles:
+        """Over the pixels in each cell's bins. O(cells)."""
+        one, other = (grid.means(values) for grid in self._grids)
+        return np.asarray((one + other) / 2)
 
 
 class Volume:
     """Consecutive frames of one shot. Values have a row for each cell, frame after frame."""
 
     def __init__(self, clues: Sequence[Clue], settings: Settings) -> None:
+        self.clues, self._settings = clues, settings
         cells = [clue.frame.cells for clue in clues]
-        counts = [len(part.sizes) for part in cells]
-        self._starts = np.cumsum([0, *counts], dtype=np.uint32)
         self.sizes = np.concatenate([part.sizes for part in cells])
-        self._settings = settings
+        self._counts = [len(part.sizes) for part in cells]
+        self._starts = np.cumsum([0, *self._counts], dtype=np.uint32)
 
         borders = [c.bonds.shifted(s, s) for c, s in zip(clues, self._starts, strict=False)]
         links = [
@@ -34,30 +65,48 @@ class Volume:
         ]
         self._firsts = np.concatenate([part.firsts for part in borders + links])
         self._seconds = np.concatenate([part.seconds for part in borders + links])
-        in_space = [settings.space_bond * part.sums.strength for part in borders]
-        in_time = [settings.time_bond * part.sums.strength for part in links]
-        self._bonds = np.concatenate(in_space + in_time)
+        self._bonds = np.concatenate([part.sums.strength for part in borders + links])
+        n_borders = sum(len(part.firsts) for part in borders)
+        self._links = self._firsts[n_borders:], self._seconds[n_borders:]
+        self._shares = np.empty((2, len(self._bonds) - n_borders), np.float32)
+        rest, memory = settings.weakest_bond * self.sizes, np.float32(settings.memory)
+        spreading.share_out(*self._links, self._bonds[n_borders:], rest, memory, self._shares)
+        self._path_lengths = self._path_sums(np.ones_like(self.sizes))
+        self._bonds[:n_borders] *= settings.space_bond
+        self._bonds[n_borders:] *= settings.time_bond
 
-        linked = slice(sum(map(len, in_space)), None)
-        later, earlier, bonds = self._firsts[linked], self._seconds[linked], self._bonds[linked]
-        self._passes = [
-            self._pass(later, earlier, bonds),
-            self._pass(earlier[::-1].copy(), later[::-1].copy(), bonds[::-1]),
-        ]
-
-    def along_paths(self, rows: Singles) -> Singles:
-        """The mean of `rows` (cells, k) along the flow, before and after each cell. O(links)."""
-        rows = np.column_stack([rows, np.ones(len(rows), np.float32)])
-        sums = -rows
-        for edges in self._passes:
-            carried = rows.copy()
-            spreading.carry(*edges, carried)
-            sums += carried
-        return np.asarray(sums[:, :-1] / sums[:, -1:])
+        rows = np.empty((len(self.sizes), 4), np.float32)
+        rows[:, :3] = np.concatenate([part.colours for part in cells]) / settings.look_colour
+        textures = np.concatenate([clue.frame.motion.texture for clue in clues]) / self.sizes
+        rows[:, 3] = np.log(textures + 0.1) / settings.look_texture
+        self.looks = Bins(rows, self.sizes)
+        """Cells of like colour and texture, wherever and whenever they are."""
 
     def by_frame(self, values: Singles) -> list[Singles]:
         """Each frame's rows."""
         return np.split(values, self._starts[1:-1])
+
+    def for_cells(self, values: Sequence[float] | np.ndarray) -> Singles:
+        """A value for each frame, given to its cells."""
+        return np.repeat(np.asarray(values, np.float32), self._counts)
+
+    def medians(self, values: Singles) -> Singles:
+        """Of each cell's frame."""
+        return self.for_cells([quantile(frame, 0.5) for frame in self.by_frame(values)])
+
+    def along_paths(self, values: Singles) -> Singles:
+        """The mean along the flow, before and after each cell. O(links)."""
+        return self._path_sums(values) / self._path_lengths
+
+    def walls(self, seeds: Mask) -> Singles:
+        """The log of the jumps in colour and velocity that part each cell from `seeds`."""
+        settings = self._settings
+        starts = self.by_frame(np.float32(HIGHEST_WALL) * ~seeds)
+        heights = [
+            shortest_paths(clue.bonds, clue.steps + settings.wall_shear * clue.shear, start)[0]
+            for clue, start in zip(self.clues, starts, strict=True)
+        ]
+        return self.along_paths(np.log(1 + np.concatenate(heights) / settings.plain_step))
 
     def flattened(self, values: Singles) -> Singles:
         """`values` made constant in patches, whose borders lie where colour or motion jumps."""
@@ -65,31 +114,7 @@ class Volume:
         spreading.flatten(self._firsts, self._seconds, self._bonds, 1 / self.sizes, SWEEPS, values)
         return values
 
-    def _pass(
-        self, targets: Unsigned, origins: Unsigned, bonds: Singles
-    ) -> tuple[Unsigned, Unsigned, Singles]:
-        """Each cell takes in its origins by their bonds, and little if none is like it."""
-        settings = self._settings
-        totals = sum_by(targets, bonds, len(self.sizes))
-        totals += settings.time_bond * settings.weakest_bond * self.sizes
-        return targets, origins, settings.memory * bonds / totals.take(targets)
-
-
-class Bins:
-    """Groups cells that are close in a few measures, wherever and whenever they are."""
-
-    def __init__(self, rows: Singles, sizes: Singles) -> None:
-        """The bins are unit cubes, in two grids half a unit apart that hide each other's walls."""
-        self._sizes, self._grids = sizes, []
-        for offset in 0.25, 0.75:
-            keys = np.zeros(len(rows), np.int32)
-            for column in rows.T:
-                keys = keys * np.int32(8191) + np.floor(column + offset).astype(np.int32)
-            grid = keys.view(np.uint32) * np.uint32(GOLDEN) // np.uint32(2**32 // N_BINS)
-            self._grids.append((grid, sum_by(grid, sizes, N_BINS).take(grid)))
-
-    def means(self, values: Singles) -> Singles:
-        """Over the pixels in each cell's bins. O(cells)."""
-        sums = values * self._sizes
-        one, other = (sum_by(grid, sums, N_BINS).take(grid) / sizes for grid, sizes in self._grids)
-        return np.asarray((one + other) / 2, np.float32)
+    def _path_sums(self, values: Singles) -> Singles:
+        past, future = values.copy(), values.copy()
+        spreading.carry(*self._links, self._shares, past, future)
+        return past + future - values

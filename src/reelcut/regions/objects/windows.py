@@ -1,22 +1,31 @@
 """Run the foreground and the tracker over each shot, a window of frames at a time."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from reelcut.arrays import Mask
+from reelcut.arrays import Mask, Singles
 from reelcut.regions.default.frames import CellFrame
 from reelcut.regions.objects.backdrop import SAMPLE_STEP, Backdrop, Sample, Shift, View
 from reelcut.regions.objects.cues import Clue, clue_of
-from reelcut.regions.objects.foreground import Evidence
+from reelcut.regions.objects.foreground import (
+    BackdropEvidence,
+    Evidence,
+    MotionEvidence,
+    foreground,
+)
+from reelcut.regions.objects.moving import Cues, motion_cues
 from reelcut.regions.objects.settings import Settings
 from reelcut.regions.objects.tracker import Parting, Tracker
 
-# A window decides this many frames, and sees this many more on each side.
+# A window decides this many frames, and sees this many more on each side: whole blocks both.
 STRIDE, MARGIN = 40, 10
 # A shorter shot shows too little of what lies behind its objects to have a backdrop.
 FEWEST_FRAMES = 30
+
+Judge = Callable[[Evidence], list[Singles]]
+"""From a window's terms to each frame's scores. `bench.objects_search` records the terms."""
 
 
 class Found(NamedTuple):
@@ -26,14 +35,16 @@ class Found(NamedTuple):
     parting: Parting
 
 
-def parted_frames(frames: Iterable[CellFrame], settings: Settings) -> Iterator[tuple[Found, int]]:
+def parted_frames(
+    frames: Iterable[CellFrame], settings: Settings, judge: Judge = foreground
+) -> Iterator[tuple[Found, int]]:
     """Each frame, once its tracks have been followed far enough beyond it to be judged.
 
     With it comes the length of its shot so far. No track or backdrop crosses a cut.
     """
     for shot in _shots(frames, settings):
         tracker, waiting = Tracker(settings), deque[Found]()
-        for found in _tracked(shot, tracker, settings):
+        for found in _tracked(shot, tracker, settings, judge):
             waiting.append(found)
             if len(waiting) > settings.delay:
                 yield waiting.popleft(), tracker.n_frames
@@ -54,20 +65,23 @@ def _shots(frames: Iterable[CellFrame], settings: Settings) -> Iterator[Iterator
         yield (clue for _, clue in shot)
 
 
-def _tracked(shot: Iterator[Clue], tracker: Tracker, settings: Settings) -> Iterator[Found]:
+def _tracked(
+    shot: Iterator[Clue], tracker: Tracker, settings: Settings, judge: Judge
+) -> Iterator[Found]:
     window, start = list(islice(shot, STRIDE + MARGIN)), 0
     backdrop: Backdrop | None = None
+    known: list[Cues] = []
     while start < len(window):
         stop = start + STRIDE if len(window) == start + STRIDE + MARGIN else len(window)
         shifts = _shifts(backdrop.view, window) if backdrop else []
         if not shifts:
             backdrop, shifts = _first_backdrop(window, settings)
-        changes = [
-            backdrop.change(clue.frame.picture.image, clue.frame.cells, shift)
-            for clue, shift in zip(window, shifts, strict=False)
-            if backdrop
-        ]
-        scores = Evidence(window, changes, settings).scores()
+        if backdrop:
+            changes = list(map(backdrop.change, window, shifts))
+            scores, known = judge(BackdropEvidence(window, changes, settings)), []
+        else:
+            known += motion_cues(window, len(known), settings)
+            scores, known = judge(MotionEvidence(window, known, settings)), known[stop - MARGIN :]
         partings = []
         for number in range(start, stop):
             partings.append(tracker.add(window[number], scores[number]))
@@ -101,7 +115,8 @@ def _first_backdrop(
     shifts = _shifts(View(window[0].frame.picture.image, settings), window)
     if not shifts:
         return None, []
-    tracker, scores = Tracker(settings), Evidence(window, [], settings).scores()
+    tracker, cues = Tracker(settings), list(motion_cues(window, 0, settings))
+    scores = foreground(MotionEvidence(window, cues, settings))
     partings = list(map(tracker.add, window, scores))
     covered = list(map(tracker.objects_in, partings))
     return Backdrop(_samples(window, covered, shifts, SAMPLE_STEP // 2), None, settings), shifts

@@ -1,0 +1,97 @@
+"""What needs no backdrop: how each cell moves against the camera, and the regions that hold it."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from reelcut.arrays import Singles
+from reelcut.regions.default.blocks import BLOCK_FRAMES, blocks_of
+from reelcut.regions.default.camera import camera_shifts
+from reelcut.regions.default.costs import region_costs
+from reelcut.regions.default.graph import merge
+from reelcut.regions.default.settings import DEFAULTS as REGIONS
+from reelcut.regions.objects.cues import CLEAR, Clue, lengths, quantile, shortest_paths
+from reelcut.regions.objects.settings import Settings
+from reelcut_kernels.regions.objects import differences
+
+# Speeds and depths are measured against this quantile of the frame's, which one wild cell is not.
+TOP = 0.99
+# The grey levels by which two frames of one still scene differ.
+GRAIN = 2
+
+
+class Cues(NamedTuple):
+    """Per cell of one frame."""
+
+    speed: Singles
+    """From 0 to 1, against the frame's highest."""
+    enclosed: Singles
+    """From 0 to 1: the colour edges between it and what is still on the frame's edge."""
+    followed: Singles
+    """The log of how much less it moves in the picture than the scene does."""
+    parallax: Singles
+    rim: Singles
+    """On the frame's edge, about the length that it has there for each of its pixels."""
+    by_camera: Singles
+    """The grey levels by which its pixels differ from where the camera's motion takes them..."""
+    by_own: Singles
+    """...and from where its own does."""
+    unexplained: Singles
+    """The log of `by_camera` against its texture, and against the frame's median."""
+    parts: Singles
+    """The number of its region within its block of frames, before the last merges..."""
+    wholes: Singles
+    """...and after them."""
+
+
+def motion_cues(clues: Sequence[Clue], start: int, settings: Settings) -> Iterator[Cues]:
+    """For each frame from `start` on. The frames are of one shot. O(pixels)."""
+    for first in range(start, len(clues), BLOCK_FRAMES):
+        block = clues[first : first + BLOCK_FRAMES]
+        for number, regions in enumerate(_regions(block, settings), first):
+            yield Cues(*_speeds(clues[number], settings), *_fits(clues, number), *regions)
+
+
+def _speeds(clue: Clue, settings: Settings) -> tuple[Singles, Singles, Singles, Singles, Singles]:
+    speeds, motion, clear = clue.speeds, clue.frame.motion, CLEAR * clue.noise
+    speed = np.sqrt(np.minimum(speeds / max(quantile(speeds, TOP), clear), 1))
+    outside = np.where(clue.rim & (speeds < clear / 2), 0, clue.steps.sum())
+    depths, _ = shortest_paths(clue.bonds, clue.steps, outside)
+    enclosed = np.sqrt(np.minimum(depths / (quantile(depths, TOP) + settings.plain_step), 1))
+    pan, seen = lengths(motion.camera), lengths(motion.camera + motion.velocity)
+    floor = clear + CLEAR * settings.slow
+    followed = np.maximum(np.log((pan + floor) / (seen + floor)), 0)
+    # A region that lies along the edge for some three times its width counts in full.
+    rim = clue.rim / (3 * np.sqrt(clue.frame.cells.sizes.mean()))
+    return speed, enclosed, followed, clue.parallax(), rim.astype(np.float32)
+
+
+def _fits(clues: Sequence[Clue], number: int) -> tuple[Singles, Singles, Singles]:
+    """The better of the frames on both sides counts: what is hidden in one shows in the other."""
+    picture, cells, motion, links = clues[number].frame
+    shifts = np.hstack([camera_shifts(cells, motion.flow, curved=True), motion.flow])
+    means = np.hstack([motion.camera, motion.camera + motion.velocity])
+    sides = [(number - 1, -shifts)] if number else []
+    if number + 1 < len(clues):
+        sides.append((number + 1, 2 * means - shifts if links else means))
+    sums = np.zeros((max(len(sides), 1), 3, len(cells.sizes)), np.float32)
+    for (other, moves), side in zip(sides, sums, strict=False):
+        seen = clues[other].frame.picture.image
+        differences.mismatches(picture.image, seen, cells.labels, moves, side)
+    gaps = sums[:, :2] / np.maximum(sums[:, 2:], 1) + GRAIN
+    by_camera, by_own = gaps.min(axis=0)
+    relative = gaps[0, 0] / (2 * GRAIN + np.sqrt(motion.texture / cells.sizes))
+    return by_camera, by_own, np.log((1 + relative / quantile(relative, 0.5)) / 2)
+
+
+def _regions(clues: Sequence[Clue], settings: Settings) -> Iterator[tuple[Singles, Singles]]:
+    """Merge a block's cells as the regions default does. Gives each frame's parts and wholes."""
+    ((block, frames),) = blocks_of([clue.frame for clue in clues], None, REGIONS)
+    costs = partial(region_costs, settings=REGIONS)
+    merged = partial(merge, cost=costs, excess=lambda graph: graph.n_nodes - 2, pace=REGIONS.pace)
+    graph, parts = merged(block.graph, limit=settings.part_limit)
+    _, wholes = merged(graph, limit=settings.whole_limit)
+    table = np.array([parts, wholes.take(parts)], np.float32)
+    return ((table[0].take(frame.pieces), table[1].take(frame.pieces)) for frame in frames)
