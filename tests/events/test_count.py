@@ -51,6 +51,11 @@ def test_other_steady_signals_are_one_event(make):
     assert_rarely_split([make(np.random.default_rng(seed), (800, width)) for seed, width in cases])
 
 
+@pytest.mark.parametrize("n_columns", [32, 200])
+def test_a_wide_random_walk_is_one_event(n_columns):
+    assert all(found(noise(seed, 1000, n_columns).cumsum(axis=0)) == [] for seed in range(5))
+
+
 def test_a_random_walk_is_mostly_one_event():
     assert all(found(noise(seed, 800, 8).cumsum(axis=0)) == [] for seed in range(10))
     assert sum(found(noise(seed, 800).cumsum()) == [] for seed in range(30)) >= 26

@@ -62,7 +62,7 @@ def embed(components: Components, known: Singles, settings: Settings) -> Embeddi
     points, count = components.points, len(components.points)
     surplus = max(math.log(count / _USUAL_LENGTH), 0)
     odds = settings.odds * (math.log(max(count, 40) / 16 + 1) + surplus)
-    patterns = nonlocal_patterns(points[:, :N_PATTERNED], known > 0, settings)
+    patterns = nonlocal_patterns(points, known > 0, settings)
 
     squares = squared_steps(points)
     noise = local_noise(squares)

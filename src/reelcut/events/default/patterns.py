@@ -1,10 +1,13 @@
 """Describe each frame by where in the sequence the patches most like its own lie."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from reelcut.arrays import Doubles, Indices, Mask, Singles
 from reelcut.events.default.settings import Settings
-from reelcut_kernels.events.default.costs import N_COSINES, STRIDE
+from reelcut_kernels.events.default.costs import N_COMPONENTS, N_COSINES, STRIDE
 from reelcut_kernels.events.default.recurrences import nearest_landmarks, patch_steps
 
 N_PATTERNED = 4  # The components in which patches and cycles are compared.
@@ -29,6 +32,7 @@ def nonlocal_patterns(points: Singles, known: Mask, settings: Settings) -> Singl
     The last columns are the cosines at the frame itself, which say what side that is.
     Only `known` frames count: a gap is bridged with copies, which would find their originals.
     """
+    is_wide, points = points.shape[1] == N_COMPONENTS, points[:, :N_PATTERNED]
     (count, width), rng = points.shape, np.random.default_rng(0)
     patterns = np.zeros((-(-count // STRIDE), 2 * N_COSINES), np.float32)
     lengths = _SHORTEST << np.arange(12)
@@ -46,7 +50,8 @@ def nonlocal_patterns(points: Singles, known: Mask, settings: Settings) -> Singl
         stride = max(length // _PER_PATCH, STRIDE)
         frames = np.arange(0, count, stride)
         frames += rng.integers(stride, size=len(frames))  # Or they could lock on a rhythm.
-        own = _neighbour_sums(totals, frames, marks, length, cosines, settings.n_neighbours)
+        patches = partial(_patches, totals, length=length, without_slope=is_wide)
+        own = _neighbour_sums(patches, frames, marks, length, cosines, settings.n_neighbours)
         if len(sums):
             own += np.repeat(sums, -(-len(own) // len(sums)), axis=0)[: len(own)]
         sums = own
@@ -70,7 +75,12 @@ def _cosines(frames: Indices, count: int) -> Singles:
 
 
 def _neighbour_sums(
-    totals: Doubles, frames: Indices, marks: Indices, length: int, cosines: Singles, n_groups: int
+    patches_at: Callable[[Indices], Singles],
+    frames: Indices,
+    marks: Indices,
+    length: int,
+    cosines: Singles,
+    n_groups: int,
 ) -> Singles:
     """The mean `cosines` of each frame's nearest mark in each group, over the root of `length`."""
     rng = np.random.default_rng(length)
@@ -82,13 +92,13 @@ def _neighbour_sums(
         return np.hstack([patches, np.stack(extra, axis=1)])
 
     # The nearest landmark has the highest inner product, less half its squared norm.
-    landmarks = _patches(totals, marks, length)
+    landmarks = patches_at(marks)
     halves = np.einsum("ij,ij->i", landmarks, landmarks) / 2
     landmarks = extended(landmarks, -halves, _TIE * float(np.median(halves)) + 1e-12)
     sums, places = np.empty((len(frames), N_COSINES), np.float32), marks.astype(np.int32)
     for start in range(0, len(frames), step := max(_SCORES_AT_ONCE // len(marks), 128)):
         some = frames[start : start + step]
-        scores = landmarks @ extended(_patches(totals, some, length), 1, 1).T
+        scores = landmarks @ extended(patches_at(some), 1, 1).T
         found = np.zeros((n_groups, len(some)), np.int32)
         nearest_landmarks(scores, some.astype(np.int32), places, length, found)
         sums[start : start + step] = cosines.take(found, axis=0).sum(axis=0)
@@ -96,9 +106,14 @@ def _neighbour_sums(
     return sums
 
 
-def _patches(totals: Doubles, frames: Indices, length: int) -> Singles:
-    """The steps within each frame's patch. So a drift changes no patch."""
+def _patches(totals: Doubles, frames: Indices, *, length: int, without_slope: bool) -> Singles:
+    """The steps within each frame's patch. So a drift changes no patch.
+
+    The leading components of many random walks are slow waves, whose slope says where a patch lies.
+    """
     starts = np.clip(frames - length // 2, 0, len(totals) - 1 - length)
     patches = np.empty((len(frames), min(length, _TAPS) - 1, totals.shape[1]), np.float32)
     patch_steps(totals, starts, max(length // _TAPS, 1), patches)
+    if without_slope:
+        patches -= (np.einsum("ijk->ik", patches) / np.float32(patches.shape[1]))[:, None]
     return patches.reshape(len(frames), -1)

@@ -30,7 +30,7 @@ class Settings:
 
     outlier: float = 0.22
     """The most that one frame may gain, as a share of the level's bound."""
-    step_cap: float = 2.5
+    step_cap: float = 2.0
     """Motion counts no squared step as more than this many usual ones."""
     still: float = 0.06
     """Motion below this share of the mean energy is as good as none."""
