@@ -68,7 +68,8 @@ def make(path: Path) -> None:
 def _write_video(path: Path, height: int, count: int) -> None:
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", 25, {"preset": "veryfast"})
-        stream.height, stream.width = next(footage(height, 1)).shape[:2]
+        codec = stream.codec_context
+        codec.height, codec.width = next(footage(height, 1)).shape[:2]
         for frame in footage(height, count):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
         container.mux(stream.encode())
