@@ -56,7 +56,7 @@ def make_video(folder: str, path: str, width: str, height: str, n_frames: str) -
 
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", 30, {"preset": "veryfast"})
-        stream.width, stream.height = int(width), int(height)
+        stream.codec_context.width, stream.codec_context.height = int(width), int(height)
         for frame in islice(_to_and_fro(Clip(Path(folder))), int(n_frames)):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
         container.mux(stream.encode())

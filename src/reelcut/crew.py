@@ -1,12 +1,12 @@
 """Share a stream's work among threads, with the results and errors that one thread would give."""
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, Self, TypeVar
 
-from reelcut.pools import usable
 from reelcut.threads import one_core
 
 Result = TypeVar("Result")
@@ -44,7 +44,8 @@ class Crew:
     """The calling thread, and as many more as make `threads`. They stop as the block ends."""
 
     def __init__(self, threads: int) -> None:
-        others = usable(threads) - 1
+        self.size = min(threads, os.cpu_count() or 1)  # More than the cores would only take memory.
+        others = self.size - 1
         self._pool = ThreadPoolExecutor(others, "reelcut") if others else None
 
     def __enter__(self) -> Self:

@@ -6,6 +6,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Generic
 
+from reelcut.crew import Crew, Task
 from reelcut.media import h264
 from reelcut.media.chunk_reader import ChunkReader, Seen
 from reelcut.media.chunks import Chunk, chunks_of
@@ -15,7 +16,6 @@ from reelcut.media.decoding import Decoded, Decoder, configure
 from reelcut.media.demuxing import Demuxer, open_video
 from reelcut.media.glimpses import Glimpse, Skim, View
 from reelcut.media.video import Video
-from reelcut.pools import in_order, usable
 
 
 class Skimmer(Generic[View]):
@@ -36,47 +36,44 @@ class Skimmer(Generic[View]):
 
     def glimpses(self, threads: int) -> Iterator[Glimpse[View]]:
         """Every frame, in the order in which they are shown."""
-        with ExitStack() as stack:
-            demuxer = stack.enter_context(open_video(self._video.path))
-            references, threads = h264.references_of(demuxer.stream.codec_context), usable(threads)
-            if not _can_divide(demuxer) or (references is None and threads == 1):
+        with ExitStack() as files, Crew(threads) as crew:
+            demuxer = files.enter_context(open_video(self._video.path))
+            references = h264.references_of(demuxer.stream.codec_context)
+            if not _can_divide(demuxer) or (references is None and crew.size == 1):
                 yield from self._read_whole(Chunk(0.0))
                 return
-            for count in range(threads):
-                own = stack.enter_context(open_video(demuxer.path)) if count else demuxer
+            for count in range(crew.size):
+                own = files.enter_context(open_video(demuxer.path)) if count else demuxer
                 configure(codec := own.stream.codec_context, rough=True)
-                self._idle.put(
-                    ChunkReader(codec, self._video.new_display(), self._skim, self._span)
-                )
+                display = self._video.new_display()
+                self._idle.put(ChunkReader(codec, display, self._skim, self._span))
             tick = 0.0 if demuxer.form == "avi" else demuxer.tick
-            read = in_order(self._attempt, self._wanted(demuxer, references), threads)
-            stack.callback(read.close)
-            for chunk, seen in read:
+            for chunk, seen in crew.results(self._tasks(demuxer, references), 2 * crew.size):
                 if seen is None or chunk.start <= self._clock.time:
                     yield from self._read_whole(chunk)
                 else:
                     yield from self._fill_in(chunk, seen, tick)
 
-    def _wanted(
+    def _tasks(
         self, demuxer: Demuxer, references: h264.References | None
-    ) -> Iterator[tuple[Chunk, set[int] | None]]:
-        """The chunks that reach into the span, each with its spare packets."""
+    ) -> Iterator[Task[tuple[Chunk, list[Seen[View]] | None]]]:
+        """One for each chunk that reaches into the span."""
         start, end = self._span
         for chunk in chunks_of(demuxer, self._video.origin or 0.0):
             spare = references.spare(chunk.packets) if references else None
             if references and spare is None:
                 chunk.give_up()
             if chunk.stop > start:
-                yield chunk, spare
+                yield Task(partial(self._attempt, chunk, spare))
             if chunk.stop >= end:
                 return
 
     def _attempt(
-        self, task: tuple[Chunk, set[int] | None]
+        self, chunk: Chunk, spare: set[int] | None
     ) -> tuple[Chunk, list[Seen[View]] | None]:
         reader = self._idle.get()
         try:
-            return task[0], reader.read(*task)
+            return chunk, reader.read(chunk, spare)
         finally:
             self._idle.put(reader)
 
