@@ -244,7 +244,7 @@ def test_an_endless_stream_is_refused_early():
 )
 def test_the_estimate_bounds_the_memory_used(shape, count, options):
     frames = np.random.default_rng(0).integers(0, 40, (*shape, 3), dtype=np.uint8)
-    segment(frames[:1, :20, :20], 2)
+    segment(frames, count, **options)  # Compiling takes memory too.
     tracemalloc.start()
     segment(frames, count, **options)
     peak = tracemalloc.get_traced_memory()[1]
