@@ -39,8 +39,6 @@ class Change(NamedTuple):
 
     share: Singles
     """Of its pixels that do."""
-    dark: Singles
-    """The log of how much darker it is."""
     detail: Singles
     """The fine structure in the ratio of the two, against the noise."""
     outlined: Singles
@@ -127,7 +125,7 @@ class Backdrop:
         changed, shade = mean(change), np.log(mean(ratio))
         steps = np.sqrt(cells.borders.squared_distances(shade[:, None])) - SOFT_STEP
         outlined, _ = shortest_paths(cells.borders, steps.clip(0), np.where(changed < 0.2, 0, 1))
-        return Change(changed, np.maximum(-shade, 0), np.log1p(mean(detail)), outlined)
+        return Change(changed, np.log1p(mean(detail)), outlined)
 
 
 def _shifted(image: Pixels, x: float, y: float) -> Pixels:

@@ -134,7 +134,6 @@ class BackdropEvidence:
             "earlier": scores.clip(-2 * SUREST, 2 * SUREST),
             "look": _odds(volume.looks.means(chances)),
             "walled": volume.walls(scores < self._settings.sure),
-            "dark": volume.along_paths(self._change.dark),
         }
 
 

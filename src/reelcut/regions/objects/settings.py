@@ -44,7 +44,7 @@ MOVING = Rounds(
 )
 STEADY = Rounds(
     first={"bias": -8.25, "moving": 5.12, "changed": 2.03, "outlined": 5.48, "detail": 3.52},
-    second={"bias": -1.13, "earlier": 0.12, "look": 0.16, "walled": 1.05, "dark": -0.02},
+    second={"bias": -1.13, "earlier": 0.12, "look": 0.16, "walled": 1.05},
 )
 
 
