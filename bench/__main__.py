@@ -11,6 +11,7 @@ import sys
 
 ACCURACY = (
     "events_accuracy",
+    "events_settings",
     "shots_accuracy",
     "shots_generated",
     "shots_settings",

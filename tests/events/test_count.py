@@ -272,3 +272,8 @@ def test_detail_scales_the_number_of_boundaries():
     counts = [segment_events(features, detail=d).n_events for d in (1e-9, 0.5, 1, 2, 1e300)]
     assert counts == [1, 5, 9, 17, 450]
     assert found(noise(0, 300), detail=4) == []
+
+
+def test_one_column_of_skewed_noise_is_seldom_split():
+    draws = (np.random.default_rng(seed).exponential(size=1000) for seed in range(100))
+    assert sum(segment_events(values).n_events > 1 for values in draws) <= 5

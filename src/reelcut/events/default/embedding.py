@@ -15,6 +15,7 @@ from reelcut.events.default.noise import (
     memory,
     noise_shares,
     squared_steps,
+    whiteness,
 )
 from reelcut.events.default.patterns import N_PATTERNED, nonlocal_patterns
 from reelcut.events.default.settings import Settings
@@ -27,6 +28,7 @@ _BLIP_EXCESS = 30.0  # Such frames are an event if a count asks for one.
 _USUAL_LENGTH = 2000  # A longer sequence is held to a smaller chance of a false cut at each frame.
 _LEAST_KNOWN = 1e-3  # A bridged frame has no say, but a gap must have a mean.
 _MOVE_POWER = 3  # One bridged value in a few can turn a step, and so counts for most of it.
+_WHITE_POWER = 4  # In white noise, and hardly elsewhere, each stray value makes two large steps.
 _STEP_BIAS = 1.1  # Short events raise r by about this much.
 
 
@@ -38,8 +40,8 @@ class Embedding(NamedTuple):
     """(K + 1,): the starts and ends of outliers, which the signal leaves out."""
     scales: Singles
     """For level, motion and pattern, what gives the noise of `rows` a variance of about 1."""
-    tails: float
-    """What motion was divided by for its heavy tails. The test for no change does so again."""
+    doubt: float
+    """What the test for no change divides motion by: more for heavy tails and for white noise."""
 
     @property
     def width(self) -> int:
@@ -108,8 +110,9 @@ def embed(components: Components, known: Singles, settings: Settings) -> Embeddi
         patterns=patterns,
         jumps=jumps,
     )
+    doubt = tails * (1 + whiteness(points[:, :size]) ** _WHITE_POWER)
     spreads = np.array([np.median(noise) * changes[3], 2 * size, settings.pattern / 2])
-    return Embedding(with_blocks(signal), blips, (spreads**-0.5).astype(np.float32), tails)
+    return Embedding(with_blocks(signal), blips, (spreads**-0.5).astype(np.float32), doubt)
 
 
 def _roughest_lag(changes: Doubles, power: float) -> tuple[float, float]:

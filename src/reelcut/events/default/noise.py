@@ -88,6 +88,13 @@ def dispersion(products: Singles, columns: Indices) -> float:
     return float(max((same + 2 * near - 3 * far) / (2 * far + 1e-3 * same + 1e-30), 1))
 
 
+def whiteness(points: Singles) -> float:
+    """1 less the correlation of centred frames with the next ones: from 0 for a walk to 1."""
+    same = np.einsum("ij,ij", points, points, dtype=float)
+    near = np.einsum("ij,ij", points[1:], points[:-1], dtype=float)
+    return float(np.clip(1 - near / (same + 1e-30), 0, 1))
+
+
 def _sample(count: int, lag: int) -> Indices:
     """Some frames that have one `lag` after them."""
     count = max(count - lag, 0)

@@ -44,7 +44,7 @@ def tested_edges(
     alone, so that noise is as safe beside steps as without them.
     """
     signal = embedding.signal
-    plain = signal._replace(spread_weight=0.0, motion_weight=signal.motion_weight / embedding.tails)
+    plain = signal._replace(spread_weight=0.0, motion_weight=signal.motion_weight / embedding.doubt)
     sure = _paying(plain, edges)
     clear = _paying(plain._replace(jumps=plain.jumps - np.float32(settings.clear - 1)), sure)
     totals = np.cumsum(np.append(0, segment_costs(plain, sure) + 1 - plain.jumps[sure[1:]]))
