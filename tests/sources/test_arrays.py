@@ -257,9 +257,17 @@ def test_tiff_channels_and_positions_are_not_time(tmp_path, stacks, axes, kind):
 
 def test_many_channels_that_are_shown_together_are_not_time(tmp_path):
     about = {"axes": "CYX", "mode": "composite"}
-    tifffile.imwrite(tmp_path / "a.tif", GREY, imagej=True, metadata=about)
+    tifffile.imwrite(path := tmp_path / "a.tif", GREY, imagej=True, metadata=about)
+    path.write_bytes(path.read_bytes().replace(b"ImageJ=1.11a", b"ImageJ=1.54f"))
     with pytest.raises(ReelcutError, match="one channel"):
-        read(tmp_path / "a.tif")
+        read(path)
+
+
+def test_a_tiff_that_ends_within_its_last_picture_is_damaged(tmp_path):
+    tifffile.imwrite(path := tmp_path / "a.tif", GREY[0], metadata=None)
+    path.write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(DamagedError, match="frame 0"):
+        read(path)
 
 
 @pytest.mark.parametrize("link", [8, 0])

@@ -13,7 +13,7 @@ from reelcut.sources.gaps import bridge_gaps
 from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Timeline
 
-_BLOCK = 1 << 18  # Values checked at a time, so that a memory map is never known whole.
+_BLOCK = 1 << 18  # Values checked at a time, so that a memory map is never copied whole.
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,6 +22,7 @@ from reelcut.sources.pixels import upright
 from reelcut.sources.selection import Selection
 
 _TIME_AXES = "TZIQ"  # ImageJ calls a plain stack's pages slices; I and Q are unnamed axes.
+_BAD_TAG = "invalid data type"  # An error or a warning, by tifffile's version.
 _MAX_CHANNELS = 5  # Of a usual microscope.
 
 
@@ -32,6 +33,7 @@ class TiffPages:
         self._path = path
         with _complaints() as complaints, self._reading(0):
             file = tifffile.TiffFile(path)
+            self._size = file.filehandle.size
             self.close = weakref.finalize(self, file.close)
             # Counting the pages finds a chain that loops, which iterating would follow for ever.
             pages = islice(file.pages, len(file.pages))
@@ -43,7 +45,7 @@ class TiffPages:
         # tifffile only logs a broken chain of pages. It drops a badly typed tag, which does no
         # harm, unless the last page's tags were wiped, and its link to the next page with them.
         wiped = n_tags != sorted(n_tags)
-        self._broken = any(wiped or "invalid data type" not in text for text in complaints)
+        self._broken = any(wiped or _BAD_TAG not in text for text in complaints)
         check_size((first.imagelength, first.imagewidth), str(path))
         axes = [series.axes[n] for n in range(series.ndim - first.ndim) if series.shape[n] > 1]
         self.count, self._mapped = len(self._pages), None
@@ -72,7 +74,11 @@ class TiffPages:
         if (shape := self._pages[index].shape) != self.first.shape:
             raise ReelcutError(f"frame {index} of {self._path} is {shape}, not {self.first.shape}")
         with self._reading(index):
-            return self._pages[index].asarray(maxworkers=1)
+            page = self._pages[index]
+            # From 2026.11.12 on, tifffile fills what is missing with zeros.
+            if max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))) > self._size:
+                raise EOFError("the file ends within it")
+            return page.asarray(maxworkers=1)
 
     def picture(self, index: int) -> NDArray[Any]:
         """A page as upright grey or RGB, at its own depth."""
@@ -114,10 +120,12 @@ def orientation_of(page: tifffile.TiffPage) -> int:
 
 
 def _is_time(axis: str, file: tifffile.TiffFile) -> bool:
-    """Whether an axis can be time. By default, tifffile marks an ImageJ stack as channels."""
+    """Whether an axis can be time. By default, tifffile marks an ImageJ stack as channels.
+
+    It writes that one version of ImageJ, and from 2026.11.26 on a composite mode too.
+    """
     about = file.imagej_metadata or {}
-    is_default = about.get("ImageJ") == "1.11a" and about.get("mode", "grayscale") == "grayscale"
-    unlabelled = is_default and not {"LUTs", "Labels"} & about.keys()
+    unlabelled = about.get("ImageJ") == "1.11a" and not {"LUTs", "Labels"} & about.keys()
     return axis in _TIME_AXES or (unlabelled and about.get("channels", 0) > _MAX_CHANNELS)
 
 
@@ -149,7 +157,7 @@ def _complaints() -> Iterator[list[str]]:
     errors: list[str] = []
 
     def swallow(record: logging.LogRecord) -> bool:
-        if record.levelno >= logging.ERROR:
+        if record.levelno >= logging.ERROR or _BAD_TAG in record.getMessage():
             errors.append(record.getMessage())
         return False
 
