@@ -112,6 +112,7 @@ def command(case: Case, source: Path, out: str) -> list[str]:
 def measured(case: Case, inputs: Path, out: str) -> list[object]:
     sources = [made(inputs, case.source.format(case.count * scale)) for scale in (1, 10)]
     warm = [sys.executable, "-c", WARM_CALL, case.call, out, sources[0]]
+    subprocess.check_output([*warm, sources[1]])  # A longer input may need more kernels compiled.
     calls = [float(subprocess.check_output([*warm, source])) for source in sources]
     costs = [process_cost(*command(case, source, out)) for source in sources]
     return [
