@@ -25,7 +25,6 @@ from reelcut_kernels.events.frames import draw_in_outliers, outer_steps
 BLIP_FRAMES = 2  # So few frames that come and go are outliers, not an event.
 
 _BLIP_EXCESS = 30.0  # Such frames are an event if a count asks for one.
-_USUAL_LENGTH = 2000  # A longer sequence is held to a smaller chance of a false cut at each frame.
 _LEAST_KNOWN = 1e-3  # A bridged frame has no say, but a gap must have a mean.
 _MOVE_POWER = 3  # One bridged value in a few can turn a step, and so counts for most of it.
 _WHITE_POWER = 4  # In white noise, and hardly elsewhere, each stray value makes two large steps.
@@ -62,8 +61,7 @@ def embed(components: Components, known: Singles, settings: Settings) -> Embeddi
     docs/events.md gives each formula and its reason.
     """
     points, count = components.points, len(components.points)
-    surplus = max(math.log(count / _USUAL_LENGTH), 0)
-    odds = settings.odds * (math.log(max(count, 40) / 16 + 1) + surplus)
+    odds = settings.odds * math.log(max(count, 40) / 16 + 1)
     patterns = nonlocal_patterns(points, known > 0, settings)
 
     squares = squared_steps(points)
