@@ -1,9 +1,10 @@
-"""How much more memory this process can take."""
+"""How much more memory this process can take, and how it gets it."""
 
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+import numpy as np
 import psutil
 
 CGROUP = Path("/sys/fs/cgroup")
@@ -19,6 +20,15 @@ def free_memory_bytes() -> int:
         with contextlib.suppress(OSError, ValueError):  # No such file, or the word "max".
             free = min(free, int(file.read_text()) - psutil.Process().memory_info().rss)
     return max(free, 0)
+
+
+def reuse_freed_memory() -> None:
+    """Have glibc keep the memory of freed arrays, and not fetch it from the system for each frame.
+
+    It does so up to the size of the largest mapped block yet freed, if under 32 MB: see
+    mallopt(3). This block is never touched, so it takes no memory.
+    """
+    np.empty(31 << 20, np.uint8)
 
 
 def _limit_files() -> Iterator[Path]:

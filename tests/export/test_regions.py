@@ -52,10 +52,8 @@ def by_brightness(source, **_):
     for frame in source.frames():
         image = frame.image(source.size)
         labels = (cv2.blur(image[..., 1], (9, 9)) // 64).astype(np.int32)
-        still = partial(Patches.of_pixels, labels, np.zeros((*source.size, 4), "f4"))
-        held.append(
-            LabelledFrame(labels, frame.time, frame.duration, image, PackedImage(image), still)
-        )
+        still = partial(Patches.of_pixels, image, labels, np.zeros((*source.size, 4), "f4"))
+        held.append(LabelledFrame(labels, frame.time, frame.duration, PackedImage(image), still))
         if len(held) > 2:
             yield held.pop(0)
     yield from held
@@ -161,7 +159,7 @@ def test_the_table_matches_the_obvious_one(shape, scale, n_ids):
     )
     table = RegionTable()
     for t in range(shape[0]):
-        looks = looks_of(Patches.of_pixels(small[t], flows[t]), images[t], labels[t].shape)
+        looks = looks_of(Patches.of_pixels(images[t], small[t], flows[t]), labels[t].shape)
         table.add(measure(np.asfortranarray(labels[t]), looks))
     columns = table.columns(Timeline(shape[0]))
     assert columns["region"].tolist() == np.unique(labels).tolist()

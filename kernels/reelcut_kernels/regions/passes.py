@@ -9,12 +9,12 @@ from reelcut_kernels.policy import kernel
 
 @kernel()
 def add_colours(channels: Bytes, patches: Unsigned, sums: Indices) -> None:
-    """Add each pixel's (red, green, blue, 1) to its patch's two words, 32 bits to each."""
+    """Add each pixel's (red, green, blue) to its patch's two words, 32 bits to each."""
     for pixel in range(len(patches)):
         red, green, blue = channels[3 * pixel], channels[3 * pixel + 1], channels[3 * pixel + 2]
         patch = patches[pixel]
         sums[patch, 0] += red + (green << 32)
-        sums[patch, 1] += blue + (1 << 32)
+        sums[patch, 1] += blue
 
 
 @kernel()

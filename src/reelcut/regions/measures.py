@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reelcut.arrays import Doubles, Image, Indices, Labels, Singles, Size, Unsigned
-from reelcut_kernels.regions.passes import add_colours
+from reelcut.arrays import Doubles, Image, Indices, Labels, Singles, Size
 
 
 class Shapes(NamedTuple):
@@ -38,8 +37,10 @@ class Measures(NamedTuple):
 class Patches(NamedTuple):
     """A frame at the working size, in parts that each lie in one region and move as one."""
 
-    labels: Unsigned
-    """(h, w): each pixel's patch."""
+    size: Size
+    pixels: Singles
+    colours: Singles
+    """(patches, 3): the mean RGB."""
     ids: NDArray[np.integer]
     """Each patch's region."""
     motion: Singles
@@ -47,10 +48,10 @@ class Patches(NamedTuple):
     motion less the camera's. 0 where unknown."""
 
     @classmethod
-    def of_pixels(cls, labels: Labels, motion: Singles) -> "Patches":
+    def of_pixels(cls, image: Image, labels: Labels, motion: Singles) -> "Patches":
         """Each pixel is a patch. `motion` is (h, w, 4)."""
-        numbers = np.arange(labels.size, dtype=np.uint32).reshape(labels.shape)
-        return cls(numbers, labels.ravel(), motion.reshape(-1, 4))
+        ones, colours = np.ones(labels.size, np.float32), image.reshape(-1, 3).astype(np.float32)
+        return cls(labels.shape, ones, colours, labels.ravel(), motion.reshape(-1, 4))
 
 
 class Looks(NamedTuple):
@@ -65,13 +66,12 @@ class Looks(NamedTuple):
     """(5, regions), at full size: the four of `Patches`, and the length of the last two."""
 
 
-def looks_of(patches: Patches, image: Image, size: Size) -> Looks:
-    """From the working `image` of a frame of `size`."""
-    colours, pixels = colour_sums(image, patches.labels, len(patches.ids))
-    scale = np.divide(size, patches.labels.shape)[::-1]
+def looks_of(patches: Patches, size: Size) -> Looks:
+    """For a frame of `size`."""
+    pixels, scale = patches.pixels.astype(np.float64), np.divide(size, patches.size)[::-1]
     dx, dy, own_x, own_y = patches.motion.T * np.tile(scale, 2)[:, None] * pixels
     ids, places = np.unique(patches.ids, return_inverse=True)
-    rows = pixels, *colours.T, dx, dy, own_x, own_y, np.sqrt(own_x**2 + own_y**2)
+    rows = pixels, *patches.colours.T * pixels, dx, dy, own_x, own_y, np.sqrt(own_x**2 + own_y**2)
     sums = np.array([np.bincount(places, row) for row in rows], np.float64)
     return Looks(ids.astype(np.int64), sums[0], sums[1:4], sums[4:])
 
@@ -104,15 +104,6 @@ class _Runs:
         return Shapes(
             self.ids.astype(np.int64), self.areas.astype(np.int64), lows.T, highs.T, centroids
         )
-
-
-def colour_sums(image: Image, patches: Unsigned, count: int) -> tuple[Singles, Singles]:
-    """Each patch's sum of RGB (count, 3) and its pixels, given (h, w) of their numbers."""
-    sums = np.zeros((count, 2), np.int64)
-    channels = np.require(image, requirements=("C", "W"))  # Or the kernel would compile twice.
-    add_colours(channels.ravel(), patches.ravel(), sums)
-    halves = sums.view(np.uint32).astype(np.float32)
-    return halves[:, :3], halves[:, 3]
 
 
 def shapes_of(labels: Labels) -> Shapes:

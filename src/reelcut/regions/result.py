@@ -29,15 +29,13 @@ class LabelledFrame(NamedTuple):
     time: float | None
     duration: float
     """Seconds that it lasts, if it has a time."""
-    image: Image
-    """(h, w, 3), at the working size."""
     picture: PackedImage
     """The frame at its own size. The default method keeps at most 1080p."""
     patches: Callable[[], Patches]
 
     def looks(self) -> Looks:
         """The colour and motion of its regions."""
-        return looks_of(self.patches(), self.image, (self.labels.shape[0], self.labels.shape[1]))
+        return looks_of(self.patches(), (self.labels.shape[0], self.labels.shape[1]))
 
 
 class Hierarchy(Protocol):

@@ -71,7 +71,8 @@ def segment_regions(
                 for dropped in list(previews)[1::2]:
                     del previews[dropped]
             if number % spacing == 0:
-                previews[number] = shrunk(frame.image, scaled_to_area(opened.size, PREVIEW_PIXELS))
+                size = scaled_to_area(opened.size, PREVIEW_PIXELS)
+                previews[number] = shrunk(frame.picture.image(), size)
             labels[number] = frame.labels
             looks.append(frame.looks())
     labels.resize((len(looks), *opened.size), refcheck=False)

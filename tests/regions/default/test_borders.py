@@ -6,7 +6,7 @@ from scipy import ndimage
 
 from reelcut.images import PackedImage, resized, shrunk
 from reelcut.regions.default.borders import _border_pixels, enlarged, pixel_regions
-from reelcut.regions.default.cells import find_cells
+from reelcut.regions.default.cells import find_cells, mean_colours
 from reelcut.regions.default.colours import lab_of
 from reelcut_kernels.regions.default.snapping import read_colours, snap_pixels
 from tests.oracles import cells as oracle
@@ -23,6 +23,13 @@ def test_snapping_equals_trying_every_move(image, n_regions):
     count = snap_pixels(seen, colours, pixels, np.float32(30), cells, regions, exposed)
     assert np.array_equal(regions, expected)
     assert exposed[:count].tolist() == left
+
+
+@given(pictures())
+def test_a_cell_has_the_mean_of_its_colours(image):
+    cells = find_cells(lab_of(image), 3)
+    expected = [image[cells.labels == cell].mean(axis=0) for cell in range(len(cells.sizes))]
+    assert mean_colours(image, cells) == pytest.approx(np.array(expected), abs=1e-3)
 
 
 @given(pictures())
@@ -46,7 +53,8 @@ def test_enlarging_neither_splits_nor_loses_a_region(image, scale):
     cells = find_cells(lab_of(image), 3)
     size = tuple(round(side * scale) for side in image.shape[:2])
     owners = np.arange(len(cells.sizes), dtype=np.uint32)
-    regions = pixel_regions(image, PackedImage(resized(image, size)), cells.labels, owners)
+    guide, colours = PackedImage(resized(image, size)), mean_colours(image, cells)
+    regions = pixel_regions(guide, cells.labels, colours, owners)
     assert regions.shape == size
     assert np.array_equal(np.unique(regions), owners)
     assert oracle.parts(regions).max() == owners.max()

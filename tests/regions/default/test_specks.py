@@ -15,7 +15,7 @@ def tidied(*maps):
     cells = find_cells(lab, 1)
     flow = np.zeros((len(cells.sizes), 2), np.float32)
     links = flow_links(mesh_of(lab, cells), flow, cells)
-    frame = PieceFrame(None, cells, flow, links, np.arange(len(flow)))
+    frame = PieceFrame(None, cells, None, flow, links, np.arange(len(flow)))
     found = without_specks([frame] * len(maps), owners.reshape(len(maps), -1), DEFAULTS)
     return tuple(
         " ".join("".join(map(str, row)) for row in one.reshape(owners.shape[1:])) for one in found

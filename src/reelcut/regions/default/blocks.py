@@ -10,7 +10,7 @@ import numpy as np
 from reelcut.arrays import Indices, Singles, Unsigned
 from reelcut.regions.default import stillness
 from reelcut.regions.default.cell_graph import cell_graph, cell_starts, seam_between
-from reelcut.regions.default.cells import Cells
+from reelcut.regions.default.cells import Cells, mean_colours
 from reelcut.regions.default.costs import cell_costs, region_costs
 from reelcut.regions.default.describe import describe
 from reelcut.regions.default.frames import CellFrame, Picture
@@ -28,6 +28,9 @@ class PieceFrame(NamedTuple):
 
     picture: Picture
     cells: Cells
+    """Its labels are in the narrowest type that holds them."""
+    colours: Singles
+    """Each cell's mean RGB."""
     motion: Singles
     """(cells, 4): the flow, then the velocity."""
     links: Edges[Overlap] | None
@@ -57,6 +60,7 @@ def blocks_of(
     for batch in _batches(frames):
         block, waiting = _block(batch, earlier, n_regions or 0, settings)
         earlier = waiting[-1]
+        batch.clear()  # Or its pictures would stay in memory until the next one is full.
         yield block, waiting
 
 
@@ -92,22 +96,27 @@ def _block(
     if seam and kept:
         seam, kept = seam.renamed(firsts=pieces).distinct(), kept.renamed(firsts=pieces).distinct()
     parts = np.split(pieces, cell_starts([frame.cells for frame in frames])[1:-1])
-    waiting = [
-        PieceFrame(picture, cells, np.hstack([motion.flow, motion.velocity]), links, part)
-        for (picture, cells, motion, links), part in zip(frames, parts, strict=True)
-    ]
+    waiting = list(map(_piece_frame, frames, parts))
     return Block(graph, seam, stillness.continued(kept, graph.nodes.areas[:, 0], settings)), waiting
+
+
+def _piece_frame(frame: CellFrame, pieces: Unsigned) -> PieceFrame:
+    picture, image, cells, motion, links = frame
+    both = np.hstack([motion.flow, motion.velocity])
+    narrow = cells._replace(labels=cells.labels.astype(np.min_scalar_type(len(cells.sizes))))
+    return PieceFrame(picture, narrow, mean_colours(image, cells), both, links, pieces)
 
 
 def _pieces(
     frames: Sequence[CellFrame], still: Unsigned, count: int, settings: Settings
 ) -> tuple[Graph[Region], Unsigned]:
     """Merge cells to groups by the cheap cost, and on to pieces by the full one."""
-    cells, velocities = cell_graph(frames, settings)
+    coarse, velocities = cell_graph(frames, settings)
+    coarse = coarse.grouped(still)
     n_groups = max(settings.groups, settings.groups_per_region * count)
     n_alive = count + min(count, settings.spare_pieces)
     coarse, groups = merge(
-        cells.grouped(still),
+        coarse,
         partial(cell_costs, settings=settings),
         lambda g: g.n_nodes - n_groups,
         pace=settings.cell_pace,

@@ -5,11 +5,10 @@ import math
 
 import numpy as np
 
-from reelcut.arrays import Image, Indices, Size, Unsigned
+from reelcut.arrays import Indices, Singles, Size, Unsigned
 from reelcut.images import PackedImage
 from reelcut.regions.default.graph import look_up
 from reelcut.regions.default.settings import DEFAULTS, Settings
-from reelcut.regions.measures import colour_sums
 from reelcut_kernels.regions.default import snapping
 
 # The most that one enlargement scales by.
@@ -17,13 +16,13 @@ ENLARGEMENT = 2.3
 
 
 def pixel_regions(
-    image: Image,
     guide: PackedImage,
     cells: Unsigned,
+    colours: Singles,
     owners: Unsigned,
     settings: Settings = DEFAULTS,
 ) -> Unsigned:
-    """Each pixel's region at the guide's size, from `cells` (h, w) and each cell's region.
+    """Each pixel's region at the guide's size, from `cells` (h, w) and their RGB and regions.
 
     Labels are enlarged in steps. After each, the pixels on a border choose between the cells
     around them by colour, as the paper's extension places pixels among its sampled columns.
@@ -31,9 +30,7 @@ def pixel_regions(
     regions = look_up(owners, cells)
     if cells.shape == guide.size:
         return regions
-    sums, sizes = colour_sums(image, cells, len(owners))
-    colours, smoothness = sums / sizes[:, None], np.float32(settings.smoothness)
-    scales = np.divide(guide.size, cells.shape)
+    scales, smoothness = np.divide(guide.size, cells.shape), np.float32(settings.smoothness)
     n_steps = math.ceil(math.log(scales.max(), ENLARGEMENT))
     for coarser in range(n_steps)[::-1]:
         height, width = np.rint(guide.size / scales ** (coarser / n_steps)).astype(int).tolist()

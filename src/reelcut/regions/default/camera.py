@@ -22,8 +22,8 @@ def camera_shifts(
     the perspective of a turning camera.
     """
     height, width = cells.labels.shape
-    x, y = (cells.centres * np.array([2 / width, 2 / height], np.float32) - 1).T
-    terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y])
+    x, y = cells.centres[:, 0] * (2 / width) - 1, cells.centres[:, 1] * (2 / height) - 1
+    terms = np.array([np.ones_like(x), x, y, x * x, x * y, y * y])
     some = slice(None, None, max(len(x) // SAMPLE, 1))
     rows = np.ascontiguousarray(np.concatenate([terms[:, some], shifts[some].T]), np.float64)
     trust = cells.sizes[some] * (settings.centre_weight + np.maximum(rows[3], rows[5]))

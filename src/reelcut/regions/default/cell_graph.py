@@ -20,14 +20,8 @@ def cell_starts(cells: Sequence[Cells]) -> Unsigned:
 
 def cell_graph(frames: Sequence[CellFrame], settings: Settings) -> tuple[Graph[Group], Singles]:
     """Link cells in space and along the flow. Also returns their velocities, (cells, 2)."""
-    starts, parts = cell_starts([frame.cells for frame in frames]), []
-    for number, (_, cells, _, links) in enumerate(frames):
-        parts.append(cells.borders.shifted(starts[number], starts[number]))
-        if number and links:
-            sums = Border(links.sums.pixels, np.zeros_like(links.sums.pixels))
-            links_in_time = Edges(links.firsts, links.seconds, sums)
-            parts.append(links_in_time.shifted(starts[number], starts[number - 1]))
-    edges = chain_edges(parts)
+    starts = cell_starts([frame.cells for frame in frames])
+    edges = _borders_and_links(frames, starts)
     counts, contrast = edges.sums
     sizes = np.concatenate([frame.cells.sizes for frame in frames])
     colours = np.concatenate([frame.cells.colours for frame in frames])
@@ -57,6 +51,17 @@ def colour_changes(links: Edges[Overlap], cells: Cells, earlier: Cells) -> Singl
     """The colour distance across each link from one frame to the one before."""
     differences = cells.colours.take(links.firsts, 0) - earlier.colours.take(links.seconds, 0)
     return np.asarray(np.sqrt(np.einsum("ij,ij->i", differences, differences)))
+
+
+def _borders_and_links(frames: Sequence[CellFrame], starts: Unsigned) -> Edges[Border]:
+    parts = []
+    for number, (_, _, cells, _, links) in enumerate(frames):
+        parts.append(cells.borders.shifted(starts[number], starts[number]))
+        if number and links:
+            sums = Border(links.sums.pixels, np.zeros_like(links.sums.pixels))
+            links_in_time = Edges(links.firsts, links.seconds, sums)
+            parts.append(links_in_time.shifted(starts[number], starts[number - 1]))
+    return chain_edges(parts)
 
 
 def _affinity(counts: Singles, distances: Singles, settings: Settings) -> Singles:

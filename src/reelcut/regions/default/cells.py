@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reelcut.arrays import Mask, Singles, Size, Unsigned
+from reelcut.arrays import Image, Mask, Singles, Size, Unsigned
 from reelcut.regions.default.colours import BLACK, Lab
 from reelcut.regions.default.graph import Edges, connect, look_up
 from reelcut.regions.default.settings import DEFAULTS, Settings
 from reelcut.regions.default.sums import Border, sum_by
 from reelcut_kernels.regions.default import clustering, components, graphs
+from reelcut_kernels.regions.passes import add_colours
 
 # Smaller cells hold too few pixels to tell motion from noise.
 SHORTEST_STEP = 4
@@ -67,6 +68,13 @@ def find_cells(lab: Lab, step: int, settings: Settings = DEFAULTS) -> Cells:
     means = _means(sums)
     sizes, colours = sums[:, 0].copy(), means[:, 1:4] - BLACK * lab.units
     return Cells(look_up(owners, parts), sizes, colours, means[:, 4:].copy(), borders)
+
+
+def mean_colours(image: Image, cells: Cells) -> Singles:
+    """Each cell's mean RGB."""
+    sums = np.zeros((len(cells.sizes), 2), np.int64)
+    add_colours(image.ravel(), cells.labels.ravel(), sums)
+    return np.divide(sums.view(np.uint32)[:, :3], cells.sizes[:, None], dtype=np.float32)
 
 
 def connected_parts(labels: Unsigned) -> tuple[Unsigned, int]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from reelcut.arrays import Bytes, Image, Size
 from reelcut.crew import Crew, Task
 from reelcut.images import PackedImage, shrunk
+from reelcut.memory import reuse_freed_memory
 from reelcut.regions.default.cells import Cells, cell_step, find_cells
 from reelcut.regions.default.colours import Lab, lab_of
 from reelcut.regions.default.graph import Edges
@@ -32,8 +33,6 @@ class Picture(NamedTuple):
 
     time: float | None
     duration: float
-    image: Image
-    """At the working size."""
     guide: PackedImage
 
 
@@ -41,6 +40,8 @@ class CellFrame(NamedTuple):
     """One frame's part of the graph."""
 
     picture: Picture
+    image: Image
+    """At the working size."""
     cells: Cells
     motion: Motion
     links: Edges[Overlap] | None
@@ -65,24 +66,31 @@ def cell_frames(
         scaled_to_area(source.size, GUIDE_PIXELS),
     )
     step = cell_step(size, n_regions, settings)
+    reuse_freed_memory()
 
-    def keep(frame: Frame) -> Picture:
+    def keep(frame: Frame) -> _Read:
         large = frame.image(guide_size)
-        return Picture(frame.time, frame.duration, shrunk(large, size).copy(), PackedImage(large))
+        picture = Picture(frame.time, frame.duration, PackedImage(large))
+        return _Read(picture, shrunk(large, size).copy())
 
     pictures = mark_cuts(
         map(keep, source.frames()),
-        lambda picture: shrunk(picture.image, THUMBNAIL_SIZE),
-        lambda picture: None if source.kind == "photos" else picture.time,
+        lambda read: shrunk(read.image, THUMBNAIL_SIZE),
+        lambda read: None if source.kind == "photos" else read.picture.time,
     )
     with nullcontext(crew) if crew else Crew(source.selection.threads) as helping:
         yield from helping.results(_tasks(pictures, step, settings), FRAMES_AHEAD)
 
 
+class _Read(NamedTuple):
+    picture: Picture
+    image: Image
+
+
 class _Parts(NamedTuple):
     """What the frames beside one need of it."""
 
-    picture: Picture
+    read: _Read
     lab: Task[Lab]
     grey: Task[Bytes]
     """At the size of the flow."""
@@ -97,20 +105,20 @@ class _Pair(NamedTuple):
 
 
 def _tasks(
-    pictures: Iterator[tuple[Picture, bool]], step: int, settings: Settings
+    pictures: Iterator[tuple[_Read, bool]], step: int, settings: Settings
 ) -> Iterator[Task[CellFrame]]:
-    def parts_of(picture: Picture) -> _Parts:
-        size = scaled_to_area(picture.image[..., 0].shape, settings.flow_pixels)
-        lab = Task(lambda: lab_of(picture.image, settings))
+    def parts_of(read: _Read) -> _Parts:
+        size = scaled_to_area(read.image[..., 0].shape, settings.flow_pixels)
+        lab = Task(lambda: lab_of(read.image, settings))
         grey = Task(lambda: shrunk(lab().light, size))
-        return _Parts(picture, lab, grey, Task(lambda: find_cells(lab(), step, settings)))
+        return _Parts(read, lab, grey, Task(lambda: find_cells(lab(), step, settings)))
 
     def flow_between(first: _Parts, second: _Parts) -> Task[Flow]:
         return Task(lambda: flow_since(first.grey(), second.grey(), settings.flow_effort))
 
     current, before = parts_of(next(pictures)[0]), None
-    for picture, is_cut in pictures:
-        following = parts_of(picture)
+    for read, is_cut in pictures:
+        following = parts_of(read)
         after = None if is_cut else _Pair(following, flow_between(current, following))
         yield Task(partial(_cell_frame, current, before, after, settings))
         current, before = following, after and _Pair(current, after.flow)
@@ -126,4 +134,4 @@ def _cell_frame(
     later, earlier = (pair and Neighbour(pair.other.lab(), pair.flow()) for pair in (after, before))
     motion = cell_motion(lab, cells, mesh, earlier, later, settings)
     links = flow_links(mesh, motion.flow, before.other.cells()) if before else None
-    return CellFrame(own.picture, cells, motion, links)
+    return CellFrame(*own.read, cells, motion, links)

@@ -72,7 +72,8 @@ def _labelled_frames(
             for frame, own, present, regions in crew.results(tasks, PAINTED_AHEAD):
                 numbers[present] = numbering.number(regions, ids[present])
                 labels = enlarged(regions, source.size).view(np.int32)
-                patches = partial(Patches, frame.cells.labels, numbers[own], frame.motion)
+                cells = frame.cells.labels.shape, frame.cells.sizes, frame.colours
+                patches = partial(Patches, *cells, numbers[own], frame.motion)
                 yield LabelledFrame(labels, *frame.picture, patches)
             if keep:
                 for block, regions in settled:
@@ -86,6 +87,6 @@ def _painted(
 ) -> tuple[PieceFrame, Unsigned, Unsigned, Unsigned]:
     """Passes on a frame and its cells' regions. Adds those present, and each pixel's among them."""
     present, local = np.unique(owners, return_inverse=True)
-    picture, cells = frame.picture, frame.cells.labels
-    regions = pixel_regions(picture.image, picture.guide, cells, local.astype(np.uint32), settings)
+    guide, cells = frame.picture.guide, frame.cells.labels.astype(np.uint32)
+    regions = pixel_regions(guide, cells, frame.colours, local.astype(np.uint32), settings)
     return frame, owners, present, regions

@@ -1,11 +1,11 @@
 """How each cell moves: dense flow, made sharp at the edges of objects."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
 
-from reelcut.arrays import Singles
+from reelcut.arrays import Singles, Unsigned
 from reelcut.regions.default.camera import camera_shifts
 from reelcut.regions.default.cells import Cells
 from reelcut.regions.default.colours import Lab
@@ -14,7 +14,9 @@ from reelcut.regions.default.settings import DEFAULTS, Settings
 from reelcut.regions.default.sums import Overlap
 from reelcut.regions.flow import Flow
 from reelcut_kernels.regions.default import gradients, matching
-from reelcut_kernels.regions.default.pixels import SAMPLES, Mesh, pick_samples
+from reelcut_kernels.regions.default.pixels import SAMPLES, Mesh, Words, pick_samples
+
+Picture = TypeVar("Picture", Words, Unsigned)
 
 
 class Neighbour(NamedTuple):
@@ -75,7 +77,7 @@ def flow_links(mesh: Mesh, flow: Singles, earlier: Cells) -> Edges[Overlap]:
     room = len(flow) * SAMPLES + 1
     pairs, counts = np.empty((2, room), np.uint32), np.empty(room, np.float32)
     tally = np.zeros(len(earlier.sizes), np.uint32)
-    found = matching.list_origins(mesh, flow, earlier.labels, tally, pairs, counts)
+    found = matching.list_origins(mesh, flow, _cached(earlier.labels), tally, pairs, counts)
     return Edges(pairs[0, :found].copy(), pairs[1, :found].copy(), Overlap(counts[:found].copy()))
 
 
@@ -117,7 +119,7 @@ def _sharpen(
         [shifts, camera_shifts(cells, shifts, curved=False, settings=settings)]
     )
     errors = np.full(len(shifts), -1, np.float32)
-    others, units = (frames[1].words, frames[2].words), frames[0].units
+    others, units = (_cached(frames[1].words), _cached(frames[2].words)), frames[0].units
     # First each cell alone, or flow that has spilled on a plain ground would hold itself in place.
     alone = mesh._replace(starts=np.zeros_like(mesh.starts)), forward, settings.lone_pull
     together = mesh, np.concatenate([forward, forward[::-1]]), settings.camera_pull
@@ -141,6 +143,13 @@ def _polish(
     equations = np.empty((len(shifts), 5), np.float32)
     halves = [half.copy() for half in np.hsplit(shifts, 2)]
     for other, half in zip(frames[1:], halves, strict=True):
-        gradients.brightness_equations(mesh, slopes, other.words, own.units[0], half, equations)
+        pictures = _cached(slopes), _cached(other.words)
+        gradients.brightness_equations(mesh, *pictures, own.units[0], half, equations)
         gradients.relax(equations, mesh, np.float32(settings.stiffness), settings.sweeps, half)
     return np.hstack(halves), equations[:, 0] + equations[:, 2]
+
+
+def _cached(picture: Picture) -> Picture:
+    """Read it through once. The processor fetches ahead of that, but not of scattered reads."""
+    picture.max()
+    return picture

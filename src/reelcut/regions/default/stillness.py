@@ -35,7 +35,7 @@ def still_groups(
         origins[kept.firsts] = kept.seconds
     sides = Edges(borders.firsts, borders.seconds, Overlap(borders.sums.length))
     pairs = [sides.select(np.flatnonzero(origins[sides.firsts] == origins[sides.seconds]))]
-    for number, (_, cells, _, links) in enumerate(frames[1:]):
+    for number, (_, _, cells, _, links) in enumerate(frames[1:]):
         if links:
             still = unchanged_links(links, cells, frames[number].cells, settings)
             pairs.append(still.shifted(starts[number + 1], starts[number]))

@@ -111,7 +111,7 @@ class Backdrop:
 
         A shadow dims the backdrop, so it changes pixels but brings little detail or outline.
         """
-        image, cells = clue.frame.picture.image, clue.frame.cells
+        image, cells = clue.frame.image, clue.frame.cells
         scene, noise = _shifted(self._image, *shift), _shifted(self._noise, *shift)
         exposure = quantile(((image[::8, ::8, 1] + 1.0) / (scene[::8, ::8, 1] + 1.0)).ravel(), 0.5)
         maps = np.empty((3, *noise.shape), np.float32)

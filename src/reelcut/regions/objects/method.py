@@ -9,6 +9,7 @@ import numpy as np
 
 from reelcut.arrays import Size, Unsigned
 from reelcut.regions.default.borders import enlarged, pixel_regions
+from reelcut.regions.default.cells import mean_colours
 from reelcut.regions.default.frames import CellFrame, cell_frames
 from reelcut.regions.measures import Patches
 from reelcut.regions.objects.settings import CELLS, DEFAULTS, Settings
@@ -32,23 +33,23 @@ def label_objects(
     """0 is the background, and objects count from 1 in order of first appearance."""
     numbers = count(1)
     for found, shot_length in parted_frames(frames, settings):
-        (time, duration, image, guide), cells, motion, _ = found.frame
-        owners = found.parting.owners
+        picture, image, cells, motion, _ = found.frame
+        owners, colours = found.parting.owners, mean_colours(image, cells)
         wholes = [track.whole for track in found.parting.tracks]
         for track in wholes:
             if not track.number and track.is_object(shot_length, settings):
                 track.number = next(numbers)
         ids = np.array([0, *(track.number for track in wholes)], np.uint32)[owners]
         if ids.any():
-            pixels = pixel_regions(image, guide, cells.labels, ids)
+            pixels = pixel_regions(picture.guide, cells.labels, colours, ids)
             if pixels.shape == cells.labels.shape:  # No enlargement has smoothed the borders.
                 pixels = _rounded(pixels)
             labels = enlarged(pixels, size).view(np.int32)
         else:
             labels = np.zeros(size, np.int32)
         both = np.hstack([motion.flow, motion.velocity])
-        by_pixel = partial(Patches, cells.labels, ids, both)
-        yield LabelledFrame(labels, time, duration, image, guide, by_pixel)
+        patches = partial(Patches, cells.labels.shape, cells.sizes, colours, ids, both)
+        yield LabelledFrame(labels, *picture, patches)
 
 
 def _rounded(labels: Unsigned) -> Unsigned:

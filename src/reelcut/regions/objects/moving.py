@@ -70,7 +70,7 @@ def _speeds(clue: Clue, settings: Settings) -> tuple[Singles, Singles, Singles, 
 
 def _fits(clues: Sequence[Clue], number: int) -> tuple[Singles, Singles, Singles]:
     """The better of the frames on both sides counts: what is hidden in one shows in the other."""
-    picture, cells, motion, links = clues[number].frame
+    _, image, cells, motion, links = clues[number].frame
     shifts = np.hstack([camera_shifts(cells, motion.flow, curved=True), motion.flow])
     means = np.hstack([motion.camera, motion.camera + motion.velocity])
     sides = [(number - 1, -shifts)] if number else []
@@ -78,8 +78,8 @@ def _fits(clues: Sequence[Clue], number: int) -> tuple[Singles, Singles, Singles
         sides.append((number + 1, 2 * means - shifts if links else means))
     sums = np.zeros((max(len(sides), 1), 3, len(cells.sizes)), np.float32)
     for (other, moves), side in zip(sides, sums, strict=False):
-        seen = clues[other].frame.picture.image
-        differences.mismatches(picture.image, seen, cells.labels, moves, side)
+        seen = clues[other].frame.image
+        differences.mismatches(image, seen, cells.labels, moves, side)
     gaps = sums[:, :2] / np.maximum(sums[:, 2:], 1) + GRAIN
     by_camera, by_own = gaps.min(axis=0)
     relative = gaps[0, 0] / (2 * GRAIN + np.sqrt(motion.texture / cells.sizes))

@@ -16,7 +16,7 @@ class Template:
     """An object's outline and pixels in one frame, and how far they have drifted since."""
 
     def __init__(self, frame: CellFrame, members: Mask) -> None:
-        self._image, self._cells, self._members = frame.picture.image, frame.cells.labels, members
+        self._image, self._cells, self._members = frame.image, frame.cells.labels, members
         self._drift = np.zeros(2)
 
     def covered(self, frame: CellFrame) -> Mask:
@@ -38,7 +38,7 @@ class Template:
         self._drift += np.median(frame.motion.flow[covered], axis=0)
         tried = points + np.rint(self._drift).astype(np.intp) + NUDGES[:, None]
         xs, ys = np.moveaxis(tried.clip(0, np.array(mask.shape[::-1]) - 1), 2, 0)
-        seen, known = frame.picture.image[ys, xs], self._image[rows, columns]
+        seen, known = frame.image[ys, xs], self._image[rows, columns]
         now, then = (
             (pixels - pixels.mean(axis=-2, keepdims=True)).reshape(-1, known.size)
             for pixels in (seen, known)

@@ -98,7 +98,7 @@ def _shifts(view: View, window: Sequence[Clue]) -> list[Shift]:
     """Each frame's shift from the view. Empty if the camera is away in a quarter of them."""
     shifts, spare = list[Shift](), len(window) // 4
     for clue in reversed(window):
-        shift = view.shift(clue.frame.picture.image)
+        shift = view.shift(clue.frame.image)
         spare -= shift is None
         if spare < 0:
             return []
@@ -112,7 +112,7 @@ def _first_backdrop(
     """A backdrop from all but the objects that motion alone finds, if the camera stays in place."""
     if len(window) < FEWEST_FRAMES:
         return None, []
-    shifts = _shifts(View(window[0].frame.picture.image, settings), window)
+    shifts = _shifts(View(window[0].frame.image, settings), window)
     if not shifts:
         return None, []
     tracker, cues = Tracker(settings), list(motion_cues(window, 0, settings))
@@ -126,6 +126,6 @@ def _samples(
     clues: Sequence[Clue], covered: Sequence[Mask], shifts: Sequence[Shift], step: int
 ) -> list[Sample]:
     return [
-        Sample(clue.frame.picture.image, cells.take(clue.frame.cells.labels), shift)
+        Sample(clue.frame.image, cells.take(clue.frame.cells.labels), shift)
         for clue, cells, shift in list(zip(clues, covered, shifts, strict=True))[::step]
     ]

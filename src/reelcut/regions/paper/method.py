@@ -80,7 +80,7 @@ def _labelled_frames(
     for number, image in enumerate(images):
         labels = owners[clusters[number]]
         patches = partial(_patches, labels, images, number)
-        yield LabelledFrame(labels, *times[number], image, PackedImage(image), patches)
+        yield LabelledFrame(labels, *times[number], PackedImage(image), patches)
 
 
 def flow_into(images: Sequence[Image], number: int) -> Flow:
@@ -93,7 +93,8 @@ def flow_into(images: Sequence[Image], number: int) -> Flow:
 def _patches(labels: Labels, images: Sequence[Image], number: int) -> Patches:
     """The flow, and the same less its median, which stands for the camera's."""
     flow = flow_into(images, number)
-    return Patches.of_pixels(labels, np.dstack([flow, flow - np.median(flow, axis=(0, 1))]))
+    motion = np.dstack([flow, flow - np.median(flow, axis=(0, 1))])
+    return Patches.of_pixels(images[number], labels, motion)
 
 
 def _clusters(images: Sequence[Image], plan: Plan) -> Labels:
