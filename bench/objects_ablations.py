@@ -27,7 +27,9 @@ ABLATIONS = {
     "No pooling along the flow": replace(DEFAULTS, memory=0),
     "No evening out": replace(DEFAULTS, space_bond=0, time_bond=0),
     "No joining of tracks": replace(DEFAULTS, like_velocity=0, limb=0),
-    "No test of life or travel": replace(DEFAULTS, shortest_life=0, least_travel=0, coherence=0),
+    "No test of evidence or travel": replace(
+        DEFAULTS, least_evidence=0, least_travel=0, coherence=0
+    ),
 }
 
 

@@ -103,9 +103,13 @@ def _empty_strip(path: Path, truth: np.ndarray) -> np.ndarray | None:
     strip = max(strips, key=lambda strip: min(truth[0][strip].shape))
     if min(truth[0][strip].shape) < EMPTY_SIDE:
         return None
-    source = open_frames(path)
-    frames = zip(range(EMPTY_FRAMES), source.frames(), strict=False)
-    return np.stack([frame.image(source.size)[strip].copy() for _, frame in frames])
+    return np.stack([frame[strip] for frame in pictures(path)[:EMPTY_FRAMES]])
+
+
+def pictures(source: Path | np.ndarray) -> np.ndarray:
+    """A case's frames, as RGB (T, H, W, 3)."""
+    opened = open_frames(source)
+    return np.stack([frame.image(opened.size).copy() for frame in opened.frames()])
 
 
 if __name__ == "__main__":

@@ -18,29 +18,32 @@ from scipy.special import expit
 
 from bench.data import run
 from bench.measure import print_table
-from bench.objects_accuracy import VOID, Case, cases
+from bench.objects_accuracy import VOID, Case, cases, pictures
 from reelcut.regions.default.borders import enlarged
 from reelcut.regions.default.frames import CellFrame, cell_frames
-from reelcut.regions.objects.foreground import BackdropEvidence, Evidence, foreground, weighed
+from reelcut.regions.objects.backdrop_terms import BackdropEvidence
+from reelcut.regions.objects.foreground import Evidence, foreground, weighed
 from reelcut.regions.objects.settings import CELLS, DEFAULTS, Settings, Weights
 from reelcut.regions.objects.windows import parted_frames
 from reelcut.sources.opening import open_frames
 from reelcut.threads import one_core
 
 # A clip's say, by its set. DAVIS has exact masks, while BMS also labels objects that are at rest.
-SAY = {"davis": 0.5, "fixed": 0.5, "bms": 0.02, "later": 0.015, "empty": 0.03}
+SAY = {"davis": 0.35, "fixed": 1.0, "bms": 0.045, "later": 0.04, "cropped": 0.08, "empty": 0.08}
 # What finding the whole of a BMS object adds to the IoU of its clip.
-WHOLE = 0.6
+WHOLE = 1.0
 # The chance that a label is one which motion cannot tell, so that it does not bend the fit.
 UNTELLABLE = 0.08
-# Added to the first round's log odds, since the second can drop a doubtful part but not find one.
-LENIENCE = 1.0
+# Added to each round's log odds, since what follows can drop a doubtful part but not find one.
+LENIENCE = {"first": 0.8, "second": 0.3}
 # The second round's smooth decision is expit(SHARPNESS * score).
 SHARPNESS = 4.0
-# The cost of a squared weight in the first round, and of a term's variance in the second's score.
-FIRST_RIDGE, SECOND_RIDGE = 0.0015, 0.048
+# The cost of a term's variance in the score.
+RIDGE = 0.04
 # Of the frames where all are labelled, and of the background cells that no weights would take.
-FRAME_STEP, CELL_STEP = 4, 10
+FRAME_STEP, CELL_STEP = 6, 10
+# A crop has this share of the frame's sides.
+CROP = 0.625
 N_FOLDS = 5
 
 
@@ -57,6 +60,29 @@ class Sample(NamedTuple):
 
 Loss = Callable[[Sample, np.ndarray], tuple[float, np.ndarray]]
 """From a sample's scores to their loss and its gradient."""
+
+
+def fitted_cases(data: Path) -> Iterator[Case]:
+    """The scored clips, and copies that halve the share of luck: mirrored and played backwards.
+
+    DAVIS keeps its objects clear of the frame's edge, so its clips also come cropped through them.
+    """
+    for case in cases(data, later=True):
+        yield case
+        if case.kind not in ("davis", "bms"):
+            continue
+        frames = pictures(case.source)
+        truth = {number: ids for number, ids in case.truth.items() if number < len(frames)}
+        turned = {len(frames) - 1 - number: ids[:, ::-1] for number, ids in truth.items()}
+        yield Case(case.kind, f"{case.name}, turned", frames[::-1, :, ::-1], turned, case.score)
+        if case.kind == "davis":
+            _, y, x = np.median(np.nonzero(np.array(list(truth.values())) == 1), axis=1)
+            height, width = np.multiply(frames.shape[1:3], CROP).astype(int)
+            top = max(int(y) + height // 10 - height, 0)
+            left = np.clip(int(x) - width // 2, 0, frames.shape[2] - width)
+            box = np.s_[top : top + height, left : left + width]
+            inside = {number: ids[box] for number, ids in truth.items()}
+            yield Case("cropped", f"{case.name}, cropped", frames[:, *box], inside, case.score)
 
 
 def frames_of(case: Case) -> Iterable[CellFrame]:
@@ -132,23 +158,15 @@ def shortfall(sample: Sample, scores: np.ndarray) -> tuple[float, np.ndarray]:
     return -merit, -SHARPNESS * (sample.pixels @ slopes) * chances * (1 - chances)
 
 
-def fit(
-    samples: Sequence[Sample],
-    loss: Loss,
-    start: np.ndarray,
-    penalties: Callable[[np.ndarray], np.ndarray],
-) -> np.ndarray:
-    """L-BFGS, in coordinates in which the terms of the cells in doubt are uncorrelated.
-
-    `penalties` gives the cost of each squared weight, from the second moments of those terms.
-    """
+def fit(samples: Sequence[Sample], loss: Loss, start: np.ndarray) -> np.ndarray:
+    """L-BFGS, in coordinates in which the terms of the cells in doubt are uncorrelated."""
     frames = Counter((sample.kind, sample.clip) for sample in samples)
     says = [SAY[s.kind] / frames[s.kind, s.clip] for s in samples]
     rows = np.concatenate([sample.terms for sample in samples]).astype(float)
     doubts = expit(rows @ start) * expit(-rows @ start)
     moments = (rows.T * doubts) @ rows / doubts.sum()
     basis = np.linalg.inv(np.linalg.cholesky(moments + 1e-4 * np.eye(len(start)))).T
-    ridges = penalties(moments)
+    ridges = RIDGE * (np.diag(moments) - moments[0] ** 2)
 
     def total(point: np.ndarray) -> tuple[float, np.ndarray]:
         weights = start + basis @ point
@@ -165,10 +183,10 @@ def fit(
 def fit_round(samples: Sequence[Sample], which: str) -> np.ndarray:
     """From zeros, so that nothing is left of the weights that were there."""
     bias = np.eye(samples[0].terms.shape[1])[0]
-    weights = fit(samples, surprise, 0 * bias, lambda _: FIRST_RIDGE * (1 - bias))
-    if which == "first":
-        return weights + LENIENCE * bias
-    return fit(samples, shortfall, weights / 2, lambda m: SECOND_RIDGE * (np.diag(m) - m[0] ** 2))
+    weights = fit(samples, surprise, 0 * bias)
+    if which == "second":
+        weights = fit(samples, shortfall, weights / 2)
+    return weights + LENIENCE[which] * bias
 
 
 def held_out(samples: Sequence[Sample], which: str) -> Iterator[list[object]]:
@@ -194,7 +212,7 @@ def main(data: Path) -> None:
     with one_core():
         for which in "first", "second":
             samples = defaultdict(list)
-            for case in cases(data, later=True):
+            for case in fitted_cases(data):
                 for field, sample in samples_of(case, settings, which):
                     samples[field].append(sample)
             for field, own in samples.items():

@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from reelcut.errors import ReelcutError
 from reelcut.regions import segment
+from reelcut.regions.default.frames import cell_frames
 from reelcut.regions.options import PaperRegions
 from reelcut.regions.segment import iter_regions, segment_regions, stream_regions
 from reelcut.sources.opening import open_frames
@@ -20,15 +21,14 @@ from tests.oracles.cells import in_order, parts
 from tests.regions.scenes import best_overlap, moving_disc, pictures, texture, with_noise
 
 
-def stray_share(frames):
+def stray_share(frames, source):
     """The share of pixels with no path, in space or along the flow, to most of their region."""
     labels = np.array([frame.labels for frame in frames])
     nodes = np.arange(labels.size).reshape(labels.shape)
     pairs = [(nodes[:, 1:], nodes[:, :-1]), (nodes[:, :, 1:], nodes[:, :, :-1])]
     ys, xs = np.indices(labels.shape[1:])
-    for number, frame in enumerate(frames[1:]):
-        patches = frame.patches()
-        dx, dy = np.rint(patches.motion[patches.labels, :2]).astype(int).transpose(2, 0, 1)
+    for number, frame in enumerate(list(cell_frames(source, None))[1:]):
+        dx, dy = np.rint(frame.motion.flow[frame.cells.labels]).astype(int).transpose(2, 0, 1)
         origins = nodes[number, (ys - dy).clip(0, ys.max()), (xs - dx).clip(0, xs.max())]
         pairs.append((nodes[number + 1], origins))
     firsts, seconds = (np.concatenate([pair[end].ravel() for pair in pairs]) for end in (0, 1))
@@ -105,7 +105,7 @@ def test_detail_moves_between_coarse_and_fine():
 def test_regions_are_connected_and_free_of_specks(count):
     source = open_frames(with_noise(moving_disc(10, pan=1)[0], 5))
     frames = list(stream_regions(source, n_regions=count))
-    assert stray_share(frames) == 0
+    assert stray_share(frames, source) == 0
     sizes = np.concatenate([np.bincount(parts(frame.labels).ravel()) for frame in frames])
     assert sizes.min() >= 4
 

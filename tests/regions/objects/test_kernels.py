@@ -4,8 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reelcut.regions.default.graph import Edges
+from reelcut.regions.default.sums import Overlap
 from reelcut.regions.objects.cues import Bond, lengths, shortest_paths
-from reelcut.regions.objects.volume import Bins
+from reelcut.regions.objects.groups import Bins, Groups, Outlines
 from reelcut_kernels.regions.objects import differences, spreading
 from reelcut_kernels.regions.objects.edges import Scales, weigh_borders, weigh_links
 from tests.oracles import objects as oracle
@@ -110,3 +111,20 @@ def test_bins_average_over_like_rows(rng):
     rows, (sizes, values) = rng.integers(-1, 1, (20, 4)).astype("f"), 1 + rng.random((2, 20), "f")
     weights = (rows[:, None] == rows).all(axis=2) * sizes
     assert Bins(rows, sizes).means(values) == pytest.approx(weights @ values / weights.sum(1), 1e-4)
+
+
+@seeded
+@given(generators)
+def test_outlines_average_over_the_borders_that_leave_a_set(rng):
+    count, firsts, seconds, lengths = graph(rng)
+    numbers, values = rng.integers(0, 3, count, np.uint32), rng.random(count, "f")
+    groups, on_borders = Groups(numbers, np.ones(count, "f")), rng.random(len(firsts), "f")
+    outlines = Outlines(groups, Edges(firsts, seconds, Overlap(lengths)))
+    means, leads = outlines.means(on_borders), outlines.lead(values)
+    for cell, number in enumerate(numbers):
+        outward = (numbers[firsts] == number) * 1 - (numbers[seconds] == number)
+        total = 1 + lengths @ abs(outward)
+        assert outlines.lengths[cell] == pytest.approx(total, 1e-4)
+        assert means[cell] == pytest.approx(lengths * abs(outward) @ on_borders / total, abs=1e-5)
+        steps = np.tanh(values[firsts] - values[seconds])
+        assert leads[cell] == pytest.approx(lengths * outward @ steps / total, abs=1e-5)

@@ -7,6 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reelcut import iter_regions
+from reelcut.regions.default.cells import find_cells
+from reelcut.regions.default.colours import lab_of
+from reelcut.regions.objects.method import _fill_notches, _with_scraps
+from reelcut.regions.objects.settings import DEFAULTS
+from reelcut.regions.objects.tracks import Sighting, Track
 from tests.regions.objects.films import BLUE, SIZE, Thing, film, iou, objects
 from tests.regions.scenes import pictures, texture, with_noise
 
@@ -123,6 +128,53 @@ def test_a_small_slow_walker_counts_beside_a_fast_car(pan):
     labels = objects(frames)
     assert labels.max() == 2
     assert iou(labels == 1, truth == 1) > 0.6
+
+
+@pytest.mark.parametrize("top", [40, 90], ids=["inside", "cut by the edge"])
+@pytest.mark.parametrize("speed", [0.15, 0.3])
+def test_a_thing_that_barely_moves_is_found_whole(top, speed):
+    thing = Thing(240 + 4 * speed * np.arange(12), top=4 * top, size=(280, 240))
+    frames, truth = film(thing, size=(640, 880))
+    frames = np.stack([cv2.resize(f, (220, 160), interpolation=cv2.INTER_AREA) for f in frames])
+    assert iou(objects(frames) == 1, truth[:, 2::4, 2::4] == 1) > 0.9
+
+
+@cameras
+def test_objects_of_one_colour_that_cross_keep_their_ids(pan):
+    times = np.arange(50)
+    things = Thing(5 + (2 + pan) * times), Thing(125 - 2 * times + pan * times, 42)
+    frames, truth = film(*things, pan=pan)
+    labels = objects(frames)
+    assert labels.max() == 2
+    assert min(iou(labels[-8:] == thing, truth[-8:] == thing) for thing in (1, 2)) > 0.8
+
+
+@pytest.mark.parametrize(("score", "length", "shown"), [(4, 3, True), (0.5, 8, False)])
+def test_a_track_is_shown_by_its_evidence_and_not_by_its_age(score, length, shown):
+    def sighting(time):
+        box, velocity = np.float32([[0, 0], [9, 9]]) + 3 * time, np.float32([3, 3])
+        return Sighting(81, box, velocity, 4.3, 0 * velocity, score, np.ones(1), 0)
+
+    track = Track(sighting(0))
+    for time in range(length):
+        track.see(sighting(time))
+    assert track.is_object(100, DEFAULTS) == shown
+
+
+def test_a_scrap_joins_only_an_object_that_it_hangs_on():
+    cells = find_cells(lab_of(np.zeros((1, 7, 3), np.uint8)), 1)
+    ids, foreground = np.uint32([0, 0, 5, 0, 0, 0, 0]), np.bool_([0, 1, 1, 1, 1, 0, 1])
+    assert _with_scraps(ids, foreground, cells).tolist() == [0, 5, 5, 5, 5, 0, 0]
+
+
+def test_notches_are_filled_but_not_wide_gaps_or_other_objects():
+    labels = np.zeros((30, 50), np.uint32)
+    labels[10:20, 10:40], labels[10:20, 35] = 70_000, 1
+    labels[10:15, 20:25] = 0
+    expected = labels.copy()
+    labels[10:15, 13:17] = 0
+    _fill_notches(labels, 2)
+    assert np.array_equal(labels, expected)
 
 
 def test_a_shaking_camera_still_has_a_backdrop():

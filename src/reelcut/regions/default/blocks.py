@@ -92,7 +92,9 @@ def _block(
         across = first.links, first.cells, earlier.cells, settings
         seam = seam_between(*across).renamed(seconds=earlier.pieces)
         kept = stillness.unchanged_links(*across).renamed(seconds=earlier.pieces)
-    graph, pieces = _pieces(frames, stillness.still_groups(frames, kept, settings), count, settings)
+    graph, pieces = pieces_of(
+        frames, stillness.still_groups(frames, kept, settings), count, settings
+    )
     if seam and kept:
         seam, kept = seam.renamed(firsts=pieces).distinct(), kept.renamed(firsts=pieces).distinct()
     parts = np.split(pieces, cell_starts([frame.cells for frame in frames])[1:-1])
@@ -107,12 +109,16 @@ def _piece_frame(frame: CellFrame, pieces: Unsigned) -> PieceFrame:
     return PieceFrame(picture, narrow, mean_colours(image, cells), both, links, pieces)
 
 
-def _pieces(
-    frames: Sequence[CellFrame], still: Unsigned, count: int, settings: Settings
+def pieces_of(
+    frames: Sequence[CellFrame], still: Unsigned | None, count: int, settings: Settings
 ) -> tuple[Graph[Region], Unsigned]:
-    """Merge cells to groups by the cheap cost, and on to pieces by the full one."""
+    """Merge cells to groups by the cheap cost, and on to pieces by the full one.
+
+    Cells with one number in `still` stay together.
+    """
     coarse, velocities = cell_graph(frames, settings)
-    coarse = coarse.grouped(still)
+    if still is not None:
+        coarse = coarse.grouped(still)
     n_groups = max(settings.groups, settings.groups_per_region * count)
     n_alive = count + min(count, settings.spare_pieces)
     coarse, groups = merge(
@@ -121,7 +127,7 @@ def _pieces(
         lambda g: g.n_nodes - n_groups,
         pace=settings.cell_pace,
     )
-    groups = groups.take(still)
+    groups = groups if still is None else groups.take(still)
     errors = np.concatenate([frame.motion.error for frame in frames])
     nodes = describe([frame.cells for frame in frames], velocities, errors, groups)
     graph, pieces = merge(

@@ -145,7 +145,3 @@ class Settings:
 
 
 DEFAULTS = Settings()
-FINE_FLOW = Settings(
-    flow_pixels=427 * 240, flow_effort=Effort(stride=4, steps=12, refinements=3), lone_pull=0
-)
-"""For a caller that judges single cells by their motion. It takes 3 ms more a frame."""

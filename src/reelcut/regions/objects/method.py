@@ -7,18 +7,21 @@ from itertools import count
 import cv2
 import numpy as np
 
-from reelcut.arrays import Size, Unsigned
+from reelcut.arrays import Mask, Size, Unsigned
 from reelcut.regions.default.borders import enlarged, pixel_regions
-from reelcut.regions.default.cells import mean_colours
+from reelcut.regions.default.cells import Cells, mean_colours
 from reelcut.regions.default.frames import CellFrame, cell_frames
 from reelcut.regions.measures import Patches
+from reelcut.regions.objects.cues import shortest_paths
 from reelcut.regions.objects.settings import CELLS, DEFAULTS, Settings
 from reelcut.regions.objects.windows import parted_frames
 from reelcut.regions.result import LabelledFrame
 from reelcut.sources.frames import FrameSource
 
 # Blurred by this many pixels, a mask is just over this level along a straight border.
-ROUNDING, LEVEL = 1.5, 0.6
+ROUNDING, LEVEL = 2, 0.595
+# A notch is up to twice this many working pixels wide, which is under a cell.
+NOTCH = 2
 
 
 def object_frames(source: FrameSource, settings: Settings = DEFAULTS) -> Iterator[LabelledFrame]:
@@ -41,15 +44,37 @@ def label_objects(
                 track.number = next(numbers)
         ids = np.array([0, *(track.number for track in wholes)], np.uint32)[owners]
         if ids.any():
-            pixels = pixel_regions(picture.guide, cells.labels, colours, ids)
+            ids = _with_scraps(ids, owners > 0, cells)
+            pixels = pixel_regions(picture.guide, cells.labels, colours, ids, CELLS)
             if pixels.shape == cells.labels.shape:  # No enlargement has smoothed the borders.
                 pixels = _rounded(pixels)
+            else:
+                _fill_notches(pixels, round(NOTCH * len(pixels) / len(cells.labels)))
             labels = enlarged(pixels, size).view(np.int32)
         else:
             labels = np.zeros(size, np.int32)
         both = np.hstack([motion.flow, motion.velocity])
         patches = partial(Patches, cells.labels.shape, cells.sizes, colours, ids, both)
         yield LabelledFrame(labels, *picture, patches)
+
+
+def _with_scraps(ids: Unsigned, foreground: Mask, cells: Cells) -> Unsigned:
+    """Give foreground that is no object to one that it hangs on, as a foot that shows briefly."""
+    borders = cells.borders
+    inner = borders.select(np.flatnonzero(foreground[borders.firsts] & foreground[borders.seconds]))
+    _, sources = shortest_paths(
+        inner, np.reciprocal(inner.sums.length), np.where(ids > 0, 0, np.inf)
+    )
+    return ids[sources]
+
+
+def _fill_notches(labels: Unsigned, radius: int) -> None:
+    """A cell that holds some of both sides often goes to the background, and leaves a notch."""
+    x, y, width, height = cv2.boundingRect((labels > 0).view(np.uint8))
+    side = 2 * radius + 1
+    box = labels[max(y - side, 0) : y + height + side, max(x - side, 0) : x + width + side]
+    closed = cv2.morphologyEx(box.astype(np.float32), cv2.MORPH_CLOSE, np.ones((side, side)))
+    np.copyto(box, closed, "unsafe", box == 0)
 
 
 def _rounded(labels: Unsigned) -> Unsigned:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from reelcut.arrays import Singles
-from reelcut.regions.default.blocks import BLOCK_FRAMES, blocks_of
+from reelcut.regions.default.blocks import BLOCK_FRAMES, pieces_of
 from reelcut.regions.default.camera import camera_shifts
+from reelcut.regions.default.cell_graph import cell_starts
 from reelcut.regions.default.costs import region_costs
 from reelcut.regions.default.graph import merge
-from reelcut.regions.default.settings import DEFAULTS as REGIONS
 from reelcut.regions.objects.cues import CLEAR, Clue, lengths, quantile, shortest_paths
-from reelcut.regions.objects.settings import Settings
+from reelcut.regions.objects.settings import CELLS, Settings
 from reelcut_kernels.regions.objects import differences
 
 # Speeds and depths are measured against this quantile of the frame's, which one wild cell is not.
@@ -25,21 +25,21 @@ GRAIN = 2
 class Cues(NamedTuple):
     """Per cell of one frame."""
 
-    speed: Singles
-    """From 0 to 1, against the frame's highest."""
     enclosed: Singles
     """From 0 to 1: the colour edges between it and what is still on the frame's edge."""
+    salient: Singles
+    """That, times its speed against the frame's highest."""
     followed: Singles
     """The log of how much less it moves in the picture than the scene does."""
     parallax: Singles
     rim: Singles
     """On the frame's edge, about the length that it has there for each of its pixels."""
+    outer: Singles
+    """From 0 in the frame's centre to 1 on its edge."""
     by_camera: Singles
     """The grey levels by which its pixels differ from where the camera's motion takes them..."""
     by_own: Singles
     """...and from where its own does."""
-    unexplained: Singles
-    """The log of `by_camera` against its texture, and against the frame's median."""
     parts: Singles
     """The number of its region within its block of frames, before the last merges..."""
     wholes: Singles
@@ -51,10 +51,11 @@ def motion_cues(clues: Sequence[Clue], start: int, settings: Settings) -> Iterat
     for first in range(start, len(clues), BLOCK_FRAMES):
         block = clues[first : first + BLOCK_FRAMES]
         for number, regions in enumerate(_regions(block, settings), first):
-            yield Cues(*_speeds(clues[number], settings), *_fits(clues, number), *regions)
+            clue = clues[number]
+            yield Cues(*_speeds(clue, settings), *_places(clue), *_fits(clues, number), *regions)
 
 
-def _speeds(clue: Clue, settings: Settings) -> tuple[Singles, Singles, Singles, Singles, Singles]:
+def _speeds(clue: Clue, settings: Settings) -> tuple[Singles, Singles, Singles, Singles]:
     speeds, motion, clear = clue.speeds, clue.frame.motion, CLEAR * clue.noise
     speed = np.sqrt(np.minimum(speeds / max(quantile(speeds, TOP), clear), 1))
     outside = np.where(clue.rim & (speeds < clear / 2), 0, clue.steps.sum())
@@ -63,12 +64,18 @@ def _speeds(clue: Clue, settings: Settings) -> tuple[Singles, Singles, Singles, 
     pan, seen = lengths(motion.camera), lengths(motion.camera + motion.velocity)
     floor = clear + CLEAR * settings.slow
     followed = np.maximum(np.log((pan + floor) / (seen + floor)), 0)
+    return enclosed, speed * enclosed, followed, clue.parallax()
+
+
+def _places(clue: Clue) -> tuple[Singles, Singles]:
+    cells = clue.frame.cells
+    (height, width), (xs, ys) = cells.labels.shape, cells.centres.T
     # A region that lies along the edge for some three times its width counts in full.
-    rim = clue.rim / (3 * np.sqrt(clue.frame.cells.sizes.mean()))
-    return speed, enclosed, followed, clue.parallax(), rim.astype(np.float32)
+    rim = clue.rim / (3 * np.sqrt(cells.sizes.mean()))
+    return rim, np.maximum((xs * (2 / width) - 1) ** 2, (ys * (2 / height) - 1) ** 2)
 
 
-def _fits(clues: Sequence[Clue], number: int) -> tuple[Singles, Singles, Singles]:
+def _fits(clues: Sequence[Clue], number: int) -> tuple[Singles, Singles]:
     """The better of the frames on both sides counts: what is hidden in one shows in the other."""
     _, image, cells, motion, links = clues[number].frame
     shifts = np.hstack([camera_shifts(cells, motion.flow, curved=True), motion.flow])
@@ -80,18 +87,17 @@ def _fits(clues: Sequence[Clue], number: int) -> tuple[Singles, Singles, Singles
     for (other, moves), side in zip(sides, sums, strict=False):
         seen = clues[other].frame.image
         differences.mismatches(image, seen, cells.labels, moves, side)
-    gaps = sums[:, :2] / np.maximum(sums[:, 2:], 1) + GRAIN
-    by_camera, by_own = gaps.min(axis=0)
-    relative = gaps[0, 0] / (2 * GRAIN + np.sqrt(motion.texture / cells.sizes))
-    return by_camera, by_own, np.log((1 + relative / quantile(relative, 0.5)) / 2)
+    by_camera, by_own = (sums[:, :2] / np.maximum(sums[:, 2:], 1)).min(axis=0) + GRAIN
+    return by_camera, by_own
 
 
 def _regions(clues: Sequence[Clue], settings: Settings) -> Iterator[tuple[Singles, Singles]]:
     """Merge a block's cells as the regions default does. Gives each frame's parts and wholes."""
-    ((block, frames),) = blocks_of([clue.frame for clue in clues], None, REGIONS)
-    costs = partial(region_costs, settings=REGIONS)
-    merged = partial(merge, cost=costs, excess=lambda graph: graph.n_nodes - 2, pace=REGIONS.pace)
-    graph, parts = merged(block.graph, limit=settings.part_limit)
+    frames, costs = [clue.frame for clue in clues], partial(region_costs, settings=CELLS)
+    graph, pieces = pieces_of(frames, None, 0, CELLS)
+    merged = partial(merge, cost=costs, excess=lambda graph: graph.n_nodes - 2, pace=CELLS.pace)
+    graph, parts = merged(graph, limit=settings.part_limit)
     _, wholes = merged(graph, limit=settings.whole_limit)
     table = np.array([parts, wholes.take(parts)], np.float32)
-    return ((table[0].take(frame.pieces), table[1].take(frame.pieces)) for frame in frames)
+    by_frame = np.split(pieces, cell_starts([frame.cells for frame in frames])[1:-1])
+    return ((table[0].take(own), table[1].take(own)) for own in by_frame)

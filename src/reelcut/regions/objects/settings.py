@@ -1,10 +1,10 @@
 """The tuned constants of the method that finds moving objects. `bench.objects_*` vary them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from reelcut.regions.default.settings import FINE_FLOW
+from reelcut.regions.default.settings import Settings as FrontEnd
 
 Weights = Mapping[str, float]
 """Log odds for a unit of each term of one round. docs/objects.md says what the terms measure."""
@@ -19,32 +19,38 @@ class Rounds(NamedTuple):
 
 MOVING = Rounds(
     first={
-        "bias": 0.1,
-        "salient": 4.18,
-        "own_fit": 3.24,
-        "gain": 3.01,
-        "part_gain": 0.73,
-        "rim": -4.63,
-        "unexplained": -2.92,
-        "followed": -1.33,
-        "parallax": -1.62,
-        "drift": 2.77,
-        "speed": 1.54,
+        "bias": -1.9,
+        "own_fit": 3.63,
+        "region_fit": 4.69,
+        "gain": 1.23,
+        "drift": 3.39,
+        "followed": -2.32,
+        "rim": -1.89,
+        "rim_torn": 4.37,
+        "rim_enclosed": -3.5,
+        "calm_look": 1.48,
+        "calm_parallax": 19.3,
+        "parallax": -35.07,
+        "salient": 7.81,
+        "drifting": -4.04,
+        "outer": -3.71,
+        "ragged": -1.36,
     },
     second={
-        "bias": 1.58,
-        "earlier": 0.08,
-        "look": 0.24,
-        "part_look": 0.42,
-        "apart": -0.64,
-        "part_salient": 2.67,
-        "followed": -1.0,
-        "parallax": -3.98,
+        "bias": 4.03,
+        "earlier": 0.21,
+        "look": 0.28,
+        "motion": 0.21,
+        "apart": -1.12,
+        "drifting": -2.05,
+        "ahead": 1.34,
+        "salient": 8.12,
+        "own_fit": -0.46,
     },
 )
 STEADY = Rounds(
-    first={"bias": -8.25, "moving": 5.12, "changed": 2.03, "outlined": 5.48, "detail": 3.52},
-    second={"bias": -1.13, "earlier": 0.12, "look": 0.16, "walled": 1.05},
+    first={"bias": -8.52, "moving": 5.31, "changed": 1.82, "outlined": 6.84, "detail": 3.23},
+    second={"bias": -0.95, "earlier": 0.12, "look": 0.21, "walled": 1.3},
 )
 
 
@@ -61,7 +67,7 @@ class Settings:
     """A smaller step in colour is shading, and does not enclose anything."""
 
     # The graph.
-    space_bond: float = 15.0
+    space_bond: float = 5.0
     """The log odds that a pixel of border between like cells is worth, against a pixel of area."""
     time_bond: float = 2.0
     """Likewise for a pixel that the flow carries from one cell to a like one."""
@@ -127,12 +133,13 @@ class Settings:
     """The share of such a part that may have other colours than the object."""
     delay: int = 25
     """How far a track is followed beyond a frame before that frame is labelled."""
-    shortest_life: int = 5
-    """Of an object."""
+    least_evidence: float = 8.0
+    """The sum of an object's scores over its frames: two sure ones, or many in doubt. A short
+    shot asks for half its length."""
     least_travel: float = 2.0
     """How far an object gets from where it began. A large one may take the delay to do so."""
     coherence: float = 0.4
-    """And that is at least this share of the way that its cells went..."""
+    """And that is at least this share of the further way that its cells went..."""
     clear_travel: float = 8.0
     """...or this far, which is more than leaves sway."""
     longest_hidden: int = 150
@@ -148,5 +155,11 @@ class Settings:
 
 
 DEFAULTS = Settings()
-CELLS = replace(FINE_FLOW, cells=2900)
-"""A mask needs finer cells and flow than regions do: with theirs, DAVIS's J is 0.02 lower."""
+CELLS = FrontEnd(
+    # Single cells are judged by their motion. With the flow of regions, DAVIS's J is 0.03 lower.
+    cells=2900,
+    flow_pixels=427 * 240,
+    sweeps=10,
+    lone_pull=0,  # It would give slow objects to the camera.
+    smoothness=6,  # More would wear thin limbs away.
+)

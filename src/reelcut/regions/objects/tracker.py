@@ -150,7 +150,7 @@ class Tracker:
         parts = connect(len(owners), borders.firsts[joined], borders.seconds[joined])
         members = np.flatnonzero(foreground)
         _, leaders, patches = np.unique(parts[members], return_index=True, return_inverse=True)
-        sightings = _sightings(clue, members, patches)
+        sightings = _sightings(clue, scores, members, patches)
 
         heirs: dict[int, Track] = {}
         claims = owners[members[leaders]]
@@ -173,7 +173,7 @@ class Tracker:
         return Parting(owners, tracks)
 
 
-def _sightings(clue: Clue, members: Indices, patches: Indices) -> list[Sighting]:
+def _sightings(clue: Clue, scores: Singles, members: Indices, patches: Indices) -> list[Sighting]:
     """Describe the patches that the cells `members` make up."""
     cells, count = clue.frame.cells, patches.max(initial=-1) + 1
     groups, sizes, motion = patches.astype(np.uint32), cells.sizes[members], clue.frame.motion
@@ -194,7 +194,8 @@ def _sightings(clue: Clue, members: Indices, patches: Indices) -> list[Sighting]
     radii = np.sqrt(sizes)[:, None] / 2
     np.minimum.at(boxes[:, 0], patches, cells.centres[members] - radii)
     np.maximum.at(boxes[:, 1], patches, cells.centres[members] + radii)
-    motions = (mean(values[members]) for values in (motion.velocity, clue.speeds, motion.camera))
+    measures = motion.velocity, clue.speeds, motion.camera, np.maximum(scores, 0)
+    means = (mean(values[members]) for values in measures)
     parallax = mean(clue.parallax(members)) * at_rim
     histograms = histograms.reshape(-1, N_COLOURS)
-    return list(map(Sighting, areas, boxes, *motions, histograms, parallax))
+    return list(map(Sighting, areas, boxes, *means, histograms, parallax))

@@ -26,6 +26,8 @@ class Sighting(NamedTuple):
     speed: float
     """The mean over its cells, which is more if they move every which way."""
     camera: Singles
+    score: float
+    """The mean log odds of its cells, where they speak for the foreground."""
     histogram: Singles
     """Pixels by colour."""
     parallax: float
@@ -54,7 +56,7 @@ class Track:
         self.farthest = 0.0
         """How far it has been from where it began, both by the flow and by its box."""
         self._travel, self._origin = 0 * first.velocity, first.box.mean(axis=0) - first.camera
-        self._stir = self._parallax = 0.0
+        self._stir = self._parallax = self._evidence = 0.0
 
     @property
     def whole(self) -> "Track":
@@ -81,6 +83,7 @@ class Track:
         moved = 3 * _length(self.box.mean(axis=0) - self._origin) + BOX_NOISE
         self.farthest = max(self.farthest, min(_length(self._travel), moved))
         self._parallax += sighting.parallax
+        self._evidence += sighting.score
 
     def miss(self, camera: Singles, size: Size) -> None:
         """Add a frame in which it is hidden, and presumably goes on as before."""
@@ -103,17 +106,18 @@ class Track:
         return float(np.minimum(usual, histogram).sum())
 
     def is_object(self, shot_length: int, settings: Settings) -> bool:
-        """Whether it has lasted, has gone somewhere, and is not scenery that the camera passes.
+        """Whether it has shown clearly, has gone somewhere, and is not passing scenery.
 
         Leaves sway and water flows, but they stay where they are. An object gets clear of that
         doubt by going far, or by going one way with all its parts.
         """
         # Errors in the flow add up with time, and average out over a large patch.
         doubt = self.age / settings.delay + BOX_NOISE / self.full_area**0.5
+        wandered = settings.coherence * (self._stir - settings.least_travel)
         return (
-            self.age >= min(settings.shortest_life, shot_length)
+            self._evidence >= min(settings.least_evidence, shot_length / 2)
             and self.farthest >= settings.least_travel * min(doubt, 1)
-            and self.farthest >= min(settings.clear_travel, settings.coherence * self._stir)
+            and self.farthest >= min(settings.clear_travel, wandered)
             and self._parallax < self.age / 4
         )
 

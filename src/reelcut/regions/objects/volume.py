@@ -4,47 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reelcut.arrays import Mask, Singles, Unsigned
-from reelcut.regions.default.sums import sum_by
-from reelcut.regions.objects.cues import Clue, quantile, shortest_paths
+from reelcut.arrays import Mask, Singles
+from reelcut.regions.default.graph import Edges
+from reelcut.regions.default.sums import Overlap
+from reelcut.regions.objects.cues import Clue, shortest_paths
+from reelcut.regions.objects.groups import Bins
 from reelcut.regions.objects.settings import Settings
 from reelcut_kernels.regions.objects import spreading
 
-# Bins are hashed into 2 ** BIN_BITS, some twenty times as many as a window fills.
-BIN_BITS = 18
 # Sweeps of the total variation, which spread a value over about as many cells.
 SWEEPS = 6
 # In colour units: twice the whole range of lightness.
 HIGHEST_WALL = 200
-
-
-class Groups:
-    """Sets of cells, numbered below `count`."""
-
-    def __init__(self, numbers: Unsigned, count: int, sizes: Singles) -> None:
-        self._numbers, self._count, self._sizes = numbers, count, sizes
-        self.areas = sum_by(numbers, sizes, count).take(numbers)
-        """Of each cell's set."""
-
-    def means(self, values: Singles) -> Singles:
-        """Over the pixels of each cell's set. O(cells)."""
-        sums = sum_by(self._numbers, values * self._sizes, self._count)
-        return sums.take(self._numbers) / self.areas
-
-
-class Bins:
-    """Groups cells that are close in a few measures."""
-
-    def __init__(self, rows: Singles, sizes: Singles) -> None:
-        """The bins are unit cubes, in two grids half a unit apart that hide each other's walls."""
-        grids = np.empty((2, len(rows)), np.uint32)
-        spreading.hash_cubes(rows, BIN_BITS, grids)
-        self._grids = [Groups(grid, 1 << BIN_BITS, sizes) for grid in grids]
-
-    def means(self, values: Singles) -> Singles:
-        """Over the pixels in each cell's bins. O(cells)."""
-        one, other = (grid.means(values) for grid in self._grids)
-        return np.asarray((one + other) / 2)
 
 
 class Volume:
@@ -67,6 +38,8 @@ class Volume:
         self._seconds = np.concatenate([part.seconds for part in borders + links])
         self._bonds = np.concatenate([part.sums.strength for part in borders + links])
         n_borders = sum(len(part.firsts) for part in borders)
+        lengths = Overlap(np.concatenate([part.borders.sums.length for part in cells]))
+        self.borders = Edges(self._firsts[:n_borders], self._seconds[:n_borders], lengths)
         self._links = self._firsts[n_borders:], self._seconds[n_borders:]
         self._shares = np.empty((2, len(self._bonds) - n_borders), np.float32)
         rest, memory = settings.weakest_bond * self.sizes, np.float32(settings.memory)
@@ -90,10 +63,6 @@ class Volume:
         """A value for each frame, given to its cells."""
         return np.repeat(np.asarray(values, np.float32), self._counts)
 
-    def medians(self, values: Singles) -> Singles:
-        """Of each cell's frame."""
-        return self.for_cells([quantile(frame, 0.5) for frame in self.by_frame(values)])
-
     def along_paths(self, values: Singles) -> Singles:
         """The mean along the flow, before and after each cell. O(links)."""
         return self._path_sums(values) / self._path_lengths
@@ -106,7 +75,7 @@ class Volume:
             shortest_paths(clue.bonds, clue.steps + settings.wall_shear * clue.shear, start)[0]
             for clue, start in zip(self.clues, starts, strict=True)
         ]
-        return self.along_paths(np.log(1 + np.concatenate(heights) / settings.plain_step))
+        return np.asarray(np.log(1 + np.concatenate(heights) / settings.plain_step))
 
     def flattened(self, values: Singles) -> Singles:
         """`values` made constant in patches, whose borders lie where colour or motion jumps."""

@@ -8,13 +8,10 @@ from typing import NamedTuple
 from reelcut.arrays import Mask, Singles
 from reelcut.regions.default.frames import CellFrame
 from reelcut.regions.objects.backdrop import SAMPLE_STEP, Backdrop, Sample, Shift, View
+from reelcut.regions.objects.backdrop_terms import BackdropEvidence
 from reelcut.regions.objects.cues import Clue, clue_of
-from reelcut.regions.objects.foreground import (
-    BackdropEvidence,
-    Evidence,
-    MotionEvidence,
-    foreground,
-)
+from reelcut.regions.objects.foreground import Evidence, foreground
+from reelcut.regions.objects.motion_terms import MotionEvidence
 from reelcut.regions.objects.moving import Cues, motion_cues
 from reelcut.regions.objects.settings import Settings
 from reelcut.regions.objects.tracker import Parting, Tracker
