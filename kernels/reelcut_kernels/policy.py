@@ -6,13 +6,11 @@ import hashlib
 import pickle
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Enough for sums to vectorise. NaN and infinity keep their meaning.
 _REORDER_FLAGS = {"reassoc", "contract", "arcp", "nsz"}
@@ -28,7 +26,7 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
         rtsys.initialize(context)
         try:
             return self._load_overload(signature, context)
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except EOFError, OSError, pickle.UnpicklingError:
             with contextlib.suppress(OSError):
                 self.flush()
             return None
@@ -38,7 +36,9 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, result)
 
 
-def kernel(*, fastmath: bool = False, inline: bool = False) -> Callable[[Function], Function]:
+def kernel[Function: Callable[..., Any]](
+    *, fastmath: bool = False, inline: bool = False
+) -> Callable[[Function], Function]:
     """Compile a function on its first call, and keep the machine code on disk.
 
     `fastmath` lets the compiler reorder arithmetic. `inline` pastes a small kernel into its

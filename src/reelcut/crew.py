@@ -5,14 +5,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 from reelcut.threads import one_core
 
-Result = TypeVar("Result")
 
-
-class Task(Generic[Result]):
+class Task[Result]:
     """A call that is made once, by the first thread that needs its result.
 
     A failure is not kept. The next thread to ask makes the call again, and gets the error itself.
@@ -55,7 +53,7 @@ class Crew:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
-    def results(self, tasks: Iterable[Task[Result]], ahead: int) -> Iterator[Result]:
+    def results[Result](self, tasks: Iterable[Task[Result]], ahead: int) -> Iterator[Result]:
         """In order. With other threads, up to `ahead` later tasks are under way.
 
         `tasks` is read by the calling thread alone, which takes on a task rather than wait.
@@ -71,12 +69,12 @@ class Crew:
             yield _first(waiting)
 
 
-def _help(task: Task[Result]) -> None:
+def _help[Result](task: Task[Result]) -> None:
     with one_core():
         task.attempt()
 
 
-def _first(waiting: deque[Task[Result]]) -> Result:
+def _first[Result](waiting: deque[Task[Result]]) -> Result:
     first = waiting.popleft()
     for later in waiting:
         if first.attempt():

@@ -19,11 +19,10 @@ from reelcut.regions.segment import stream_regions
 from reelcut.sources.opening import ReadOptions, Source, open_frames
 from reelcut.sources.timeline import Timeline
 from reelcut.threads import one_core
+lazy from reelcut.export.regions.report import report_writer
 
 
 def _report_writer(draft: Draft, stream: Stream) -> AbstractContextManager[Sink]:
-    from reelcut.export.regions.report import report_writer  # It loads Jinja.
-
     return report_writer(draft, stream)
 
 

@@ -4,21 +4,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import accumulate
-from typing import TypeVar
 
-Item = TypeVar("Item")
+lazy from tqdm import tqdm
 
 SHOWN: ContextVar[bool] = ContextVar("progress_shown", default=False)
 
 
-def track(
+def track[Item](
     items: Iterable[Item], label: str, total: int | None = None, unit: str = "frames"
 ) -> Iterable[Item]:
     """Pass `items` through, with a bar on stderr if bars are on."""
     if not SHOWN.get():
         return items
-    from tqdm import tqdm
-
     return tqdm(items, desc=label, total=total, unit=f" {unit}", leave=False, delay=0.3)
 
 
@@ -26,8 +23,6 @@ class _Stages:
     """One bar over stages that each take a known share of the time."""
 
     def __init__(self, shares: Mapping[str, float]) -> None:
-        from tqdm import tqdm
-
         self._starts = dict(zip(shares, accumulate(shares.values(), initial=0.0), strict=False))
         self._shares, self._share, self._end = shares, 0.0, 0.0
         form = "{l_bar}{bar}| [{elapsed}<{remaining}]"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from threadpoolctl import ThreadpoolController
+lazy import cv2
 
 
 class _SharedLimits:
@@ -16,8 +17,6 @@ class _SharedLimits:
         self._lock, self._n_calls, self._restore = threading.Lock(), 0, ExitStack()
 
     def __enter__(self) -> None:
-        import cv2
-
         with self._lock:
             if not self._n_calls:
                 self._restore.callback(cv2.setNumThreads, cv2.getNumThreads())

@@ -189,7 +189,7 @@ def test_the_overlay_keeps_the_timing_and_is_fit_for_browsers(tmp_path):
     save_regions(video, labels=tmp_path / "l.npy", overlay=tmp_path / "o.mp4", start=0.2)
     (frames, timeline), (found, about) = read(video, start=0.2), read(tmp_path / "o.mp4")
     np.testing.assert_allclose(about.times, timeline.times - timeline.times[0], atol=1e-4)
-    drawn = np.array(list(map(overlay, frames, load(tmp_path / "l.npy"))))
+    drawn = np.array(list(map(overlay, frames, load(tmp_path / "l.npy"), strict=True)))
     assert found.shape[1:3] == (48, 64)
     assert difference(found[:, :47, :63], drawn) < 12
     with av.open(str(tmp_path / "o.mp4")) as container:

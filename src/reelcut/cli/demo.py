@@ -5,6 +5,12 @@ from pathlib import Path
 import click
 
 from reelcut.cli.messages import announce_compiling
+lazy from reelcut.cli.demo_clip import CREDITS, write_clip
+lazy from reelcut.events.segment import segment_events
+lazy from reelcut.export.events.formats import save_events
+lazy from reelcut.export.events.tables import events_table
+lazy from reelcut.export.files import check_outputs, drafting, together
+lazy from reelcut.pipelines import save_regions
 
 _FILES = {
     "clip.mp4": "the clip: four shots with moving objects",
@@ -22,13 +28,6 @@ _FILES = {
 @click.option("--force", is_flag=True, help="Replace the files of an earlier demo.")
 def demo(folder: Path, force: bool) -> None:
     """Render a short clip, run both jobs on it, and leave the results in FOLDER."""
-    from reelcut.cli.demo_clip import CREDITS, write_clip
-    from reelcut.events.segment import segment_events
-    from reelcut.export.events.formats import save_events
-    from reelcut.export.events.tables import events_table
-    from reelcut.export.files import check_outputs, drafting, together
-    from reelcut.pipelines import save_regions
-
     check_outputs([folder / name for name in _FILES], force=force)
     announce_compiling()
     clip = folder / "clip.mp4"

@@ -4,7 +4,6 @@ import hashlib
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -15,13 +14,22 @@ from reelcut.cli.task import Job, Output, Task
 from reelcut.errors import ReelcutError
 from reelcut.events.options import EventLevel, PaperEvents
 from reelcut.export.records import Record
-
-if TYPE_CHECKING:
-    from reelcut.events.result import Events
-    from reelcut.export.events.cut_rows import Row
-    from reelcut.sources.features import FeatureSource
-    from reelcut.sources.frames import FrameSource
-    from reelcut.sources.selection import ReadOptions
+lazy from reelcut.events.corrections import corrected, listed_events
+lazy from reelcut.events.result import Events
+lazy from reelcut.events.segment import segment_events
+lazy from reelcut.export.events.cut_files import read_cut_list
+lazy from reelcut.export.events.cut_rows import Row, placed
+lazy from reelcut.export.events.formats import check_events_file, save_events
+lazy from reelcut.export.events.json_file import load_events
+lazy from reelcut.export.events.key_frames import check_key_frames, save_key_frames
+lazy from reelcut.export.events.split import check_split, split_events
+lazy from reelcut.export.events.tables import events_table
+lazy from reelcut.export.files import check_outputs, together
+lazy from reelcut.media.glimpses import Skim
+lazy from reelcut.sources.features import FeatureSource
+lazy from reelcut.sources.frames import FrameSource
+lazy from reelcut.sources.opening import open_source
+lazy from reelcut.sources.selection import ReadOptions
 
 _FOLDERS = ("key_frames", "split", "split_copy")
 
@@ -76,7 +84,7 @@ _FOLDERS = ("key_frames", "split", "split_copy")
 @click.option("--local", is_flag=True, default=None, help="Paper: run its local baseline.")
 def events(
     batch: Batch,
-    reading: "ReadOptions",
+    reading: ReadOptions,
     n_events: int | None,
     level: EventLevel | None,
     cuts: str | None,
@@ -149,12 +157,6 @@ class EventsJob(Job):
         return None
 
     def run(self, task: Task) -> str:
-        from reelcut.export.events.formats import check_events_file, save_events
-        from reelcut.export.events.key_frames import save_key_frames
-        from reelcut.export.events.split import split_events
-        from reelcut.export.events.tables import events_table
-        from reelcut.export.files import check_outputs, together
-
         files = [path for kind, path in task.outputs if kind not in _FOLDERS]
         folders = [path for kind, path in task.outputs if kind in _FOLDERS]
         inputs = [task.source, *filter(None, [self.cuts])]
@@ -181,13 +183,8 @@ class EventsJob(Job):
             complain(f"{task.source}: {note}")
         return events_table(found)
 
-    def _open(self, task: Task) -> "FrameSource | FeatureSource":
+    def _open(self, task: Task) -> FrameSource | FeatureSource:
         """Open the input, and refuse the outputs that it cannot give."""
-        from reelcut.export.events.formats import check_events_file
-        from reelcut.export.events.key_frames import check_key_frames
-        from reelcut.export.events.split import check_split
-        from reelcut.sources.opening import open_source
-
         source = open_source(task.source, **self.reading)
         for kind, path in task.outputs:
             if kind == "file":
@@ -196,10 +193,8 @@ class EventsJob(Job):
                 (check_key_frames if kind == "key_frames" else check_split)(source)
         return source
 
-    def _segment(self, source: "FrameSource | FeatureSource") -> "Events":
+    def _segment(self, source: FrameSource | FeatureSource) -> Events:
         announce_compiling()
-        from reelcut.events.segment import segment_events
-
         return segment_events(
             source,
             n_events=self.n_events,
@@ -211,24 +206,15 @@ class EventsJob(Job):
             features=self.features,
         )
 
-    def _read_through(self, source: "FrameSource | FeatureSource") -> "Events":
+    def _read_through(self, source: FrameSource | FeatureSource) -> Events:
         """The cut list's events. The source is read only for its frames' number and times."""
-        from reelcut.events.corrections import listed_events
-        from reelcut.export.events.cut_rows import placed
-        from reelcut.media.glimpses import Skim
-        from reelcut.sources.frames import FrameSource
-
         rows = self._cut_list()  # First, as it may be refused.
         blind = Skim(look=lambda _: None, is_calm=lambda *_: True, longest=math.inf)
         for _ in source.glimpses(blind) if isinstance(source, FrameSource) else ():
             pass
         return listed_events(placed(rows, source.timeline), source.timeline)
 
-    def _load(self, task: Task) -> "Events":
-        from reelcut.events.corrections import corrected
-        from reelcut.export.events.cut_rows import placed
-        from reelcut.export.events.json_file import load_events
-
+    def _load(self, task: Task) -> Events:
         if option := self.first_option(ignoring={"cuts", "encoding"}):
             raise ReelcutError(
                 f"{task.source} is a saved result, so {option} cannot change it; "
@@ -237,8 +223,6 @@ class EventsJob(Job):
         saved = load_events(task.source)
         return corrected(saved, placed(self._cut_list(), saved.timeline)) if self.cuts else saved
 
-    def _cut_list(self) -> "list[Row]":
-        from reelcut.export.events.cut_files import read_cut_list
-
+    def _cut_list(self) -> list[Row]:
         assert self.cuts is not None
         return read_cut_list(Path(self.cuts), self.reading.get("encoding"))

@@ -42,6 +42,6 @@ class Interrupts:
         if error is None:
             raise KeyboardInterrupt
 
-    def _unraisable(self, lost: "sys.UnraisableHookArgs") -> None:
+    def _unraisable(self, lost: sys.UnraisableHookArgs) -> None:
         if not self._received:
             sys.__unraisablehook__(lost)

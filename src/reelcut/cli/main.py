@@ -17,6 +17,7 @@ from reelcut.cli.events import events
 from reelcut.cli.interrupts import Interrupts
 from reelcut.cli.messages import EXPECTED, complain, explain
 from reelcut.cli.regions import regions
+lazy from reelcut.metrics.files import score_files
 
 # Libraries read these as they load, and would otherwise start a thread for every core.
 _THREAD_VARIABLES = (
@@ -49,8 +50,6 @@ def score(result: Path, truth: Path, tolerance: float, encoding: str | None, as_
     Boundaries are a result of `reelcut events` or a text file of frame numbers. Labels are a .npy
     file, a TIFF stack, or a folder of PNGs named by frame number.
     """
-    from reelcut.metrics.files import score_files
-
     scores = score_files(result, truth, tolerance=tolerance, encoding=encoding)
     if as_json:
         click.echo(json.dumps({name: None if math.isnan(x) else x for name, x in scores.items()}))

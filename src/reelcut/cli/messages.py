@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import click
+lazy from numba.core import event
 
 from reelcut.errors import ReelcutError
 from reelcut.text import one_line
@@ -43,7 +44,6 @@ def plain_warnings() -> Iterator[None]:
 @functools.cache
 def announce_compiling() -> None:
     """Have this process say so, once, if Numba starts to compile."""
-    from numba.core import event
 
     class Notice(event.Listener):  # type: ignore[misc]
         given = False

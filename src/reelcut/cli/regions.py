@@ -1,7 +1,7 @@
 """`reelcut regions`."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import click
 
@@ -11,9 +11,9 @@ from reelcut.cli.shared_options import BATCH_HELP, paper_settings, shared_option
 from reelcut.cli.task import Job, Output, Task
 from reelcut.regions.options import SOLVERS, PaperRegions, Solver
 from reelcut.text import counted
-
-if TYPE_CHECKING:
-    from reelcut.sources.selection import ReadOptions
+lazy from reelcut.export.text import partial_note
+lazy from reelcut.pipelines import save_regions
+lazy from reelcut.sources.selection import ReadOptions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,9 +24,6 @@ class RegionsJob(Job):
 
     def run(self, task: Task) -> str:
         announce_compiling()
-        from reelcut.export.text import partial_note
-        from reelcut.pipelines import save_regions
-
         paths = dict(task.outputs)
         saved = save_regions(
             task.source,
@@ -79,7 +76,7 @@ class RegionsJob(Job):
 @click.option("--merge-threshold", type=float, help="Paper: merge histograms closer than this.")
 def regions(
     batch: Batch,
-    reading: "ReadOptions",
+    reading: ReadOptions,
     level: Literal["objects"] | None,
     n_regions: int | None,
     detail: float,

@@ -9,6 +9,7 @@ import click
 
 from reelcut.cli.batch import Batch
 from reelcut.text import parse_time
+lazy from reelcut.sources.selection import ReadOptions
 
 BATCH_HELP = """With --out-dir, each output's name follows its input's: `-o csv` writes
 DIR/clip.mp4.csv, and a rerun skips what is done."""
@@ -62,8 +63,6 @@ def shared_options(command: Callable[..., int]) -> Callable[..., int]:
 
     @functools.wraps(command)
     def gathered(**given: Any) -> int:
-        from reelcut.sources.selection import ReadOptions
-
         batch = Batch(*map(given.pop, Batch._fields))
         reading = {name: given.pop(name) for name in ReadOptions.__annotations__ if name in given}
         return command(batch=batch, reading=reading, **given)

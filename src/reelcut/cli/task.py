@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from reelcut.cli.messages import explain, plain_warnings
 from reelcut.errors import ReelcutError
 from reelcut.export.records import Record, read_record
+lazy from reelcut.export.files import DRAFT_PREFIX
+lazy from reelcut.sources.photos import photo_files
 
 if TYPE_CHECKING:
     from reelcut.sources.selection import ReadOptions
@@ -75,8 +77,6 @@ class Task:
 
 def attempt(task: Task) -> Outcome:
     """Do what is left of a task in a batch. No failure stops the other tasks."""
-    from reelcut.export.files import DRAFT_PREFIX
-
     usual = DRAFT_PREFIX.set(task.draft_prefix)
     try:
         task = replace(task, fingerprint=_fingerprint(Path(task.source)))
@@ -104,8 +104,6 @@ def _is_done(task: Task, output: Output) -> bool:
 def _fingerprint(path: Path) -> str:
     """SHA-256 of a file, or of the names and digests of a folder's photos."""
     if path.is_dir():
-        from reelcut.sources.photos import photo_files
-
         listing = [os.fsencode(f"{file.name} {_fingerprint(file)}") for file in photo_files(path)]
         return hashlib.sha256(b"\0".join(listing)).hexdigest()
     if not path.is_file():

@@ -15,9 +15,7 @@ from reelcut.errors import ReelcutError, import_extra
 _CONNECT_SECONDS = 10
 
 
-def outcomes_of(
-    tasks: Sequence[Task], jobs: int, scheduler: str | None
-) -> Generator[Outcome, None, None]:
+def outcomes_of(tasks: Sequence[Task], jobs: int, scheduler: str | None) -> Generator[Outcome]:
     """Yield each task's outcome as it ends. With one job, the tasks run in this process."""
     if scheduler is None and min(jobs, len(tasks)) == 1:
         yield from map(attempt, tasks)

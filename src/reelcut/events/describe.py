@@ -42,7 +42,7 @@ class Samples(NamedTuple):
         """(N, *SAMPLE_SIZE), from 16 for black to 235 for white."""
         return self.planes[:, : SAMPLE_SIZE[0]]
 
-    def between(self, start: int, stop: int) -> "Samples":
+    def between(self, start: int, stop: int) -> Samples:
         """A view of those from frame `start` to before `stop`."""
         inside = slice(*np.searchsorted(self.frames, [start, stop]))
         return Samples(self.frames[inside], self.planes[inside])

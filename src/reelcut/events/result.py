@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from reelcut.arrays import Doubles, Indices, Singles
 from reelcut.errors import ReelcutError, check_count, import_extra
 from reelcut.sources.timeline import Timeline
+lazy from reelcut.events.corrections import corrected, listed_boundaries
+lazy from reelcut.events.table import event_columns
+lazy from reelcut.pictures.events import events_png, plot_events
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,8 +110,6 @@ class Events:
             boundaries: The first frame of every event but the first, in rising order.
             titles: One for each event. By default, events keep the titles that they have.
         """
-        from reelcut.events.corrections import corrected, listed_boundaries
-
         result = corrected(self, listed_boundaries(boundaries, titles))
         if self.hierarchy is None:
             return result
@@ -122,16 +123,12 @@ class Events:
 
     def to_pandas(self) -> "pd.DataFrame":
         """A row for each event, with the columns of the CSV file."""
-        from reelcut.events.table import event_columns
-
         pandas = import_extra("pandas", extra="pandas", purpose="to_pandas")
         table: Any = pandas.DataFrame(event_columns(self)).astype({"strength": float})
         return table
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the events and the change curve on `ax`, or on a new figure, and return the axes."""
-        from reelcut.pictures.events import plot_events
-
         if ax is None:
             pyplot = import_extra("matplotlib.pyplot", extra="plot", purpose="plot")
             ax = pyplot.subplots(figsize=(10, 2.5), layout="constrained")[1]
@@ -156,7 +153,5 @@ class Events:
         )
 
     def _repr_png_(self) -> bytes:
-        from reelcut.pictures.events import events_png
-
         similarity = None if self.hierarchy is None else self.similarity()
         return events_png(self.n_frames, self.boundaries, self.groups, self.change, similarity)

@@ -3,7 +3,7 @@
 import math
 from functools import partial
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
+from typing import Any, Literal, Unpack, get_args
 
 from numpy.typing import NDArray
 
@@ -18,9 +18,8 @@ from reelcut.events.result import Events
 from reelcut.events.spacing import Spacing, no_times
 from reelcut.sources.opening import FeatureSource, ReadOptions, Source, open_source
 from reelcut.threads import one_core
-
-if TYPE_CHECKING:
-    from reelcut.events.describe import FrameFeatures
+lazy from reelcut.events.describe import FrameFeatures, describe
+lazy from reelcut.events.footage.levels import plan_levels
 
 
 def segment_events(
@@ -32,7 +31,7 @@ def segment_events(
     detail: float = 1.0,
     min_frames: int | None = None,
     min_seconds: float | None = None,
-    features: "FrameFeatures" = None,
+    features: FrameFeatures = None,
     **reading: Unpack[ReadOptions],
 ) -> Events:
     """Cut a video, a photo stream or a sequence of features into events.
@@ -68,9 +67,6 @@ def segment_events(
             spacing = Spacing.of(opened.timeline, min_frames, min_seconds)
             values, known, plan = opened.values, opened.known, Plan()
         else:
-            from reelcut.events.describe import describe
-            from reelcut.events.footage.levels import plan_levels
-
             if min_seconds is not None and not opened.has_times:
                 raise no_times()
             footage = describe(opened, features)

@@ -20,7 +20,7 @@ class Spacing:
     """(K + 1,), never falling: the least end of an event that starts at each frame."""
 
     @classmethod
-    def of(cls, timeline: Timeline, min_frames: int | None, min_seconds: float | None) -> "Spacing":
+    def of(cls, timeline: Timeline, min_frames: int | None, min_seconds: float | None) -> Spacing:
         """Events of at least this many frames and seconds."""
         earliest = np.arange(timeline.n_frames + 1) + min(min_frames or 1, timeline.n_frames)
         if min_seconds is not None:
@@ -30,7 +30,7 @@ class Spacing:
             earliest = np.maximum(earliest, ends)
         return cls(earliest)
 
-    def at_least(self, n_frames: int) -> "Spacing":
+    def at_least(self, n_frames: int) -> Spacing:
         """The same, and no event shorter than `n_frames`."""
         return Spacing(np.maximum(self.earliest, np.arange(len(self.earliest)) + n_frames))
 

@@ -9,6 +9,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+lazy import tifffile
+
 Record = dict[str, Any]
 """Anything that JSON can hold: the input's fingerprint and the options."""
 StrPath = str | os.PathLike[str]
@@ -24,7 +26,7 @@ def read_record(path: StrPath) -> Record | None:
     target = Path(os.path.realpath(Path(path).expanduser()))
     try:
         record = _stored_record(target)
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return None
     return record if isinstance(record, dict) else None
 
@@ -62,7 +64,7 @@ def own_files(folder: Path) -> set[str]:
     try:
         listed = json.loads((folder / FOLDER_SIDECAR).read_bytes())["files"]
         return {FOLDER_SIDECAR, *listed} & set(files_under(folder))
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return set()
 
 
@@ -76,8 +78,6 @@ def _stored_record(path: Path) -> object:
         sidecar = json.loads(sidecar_of(path).read_bytes())
         return sidecar["record"] if sidecar["size"] == path.stat().st_size else None
     if path.suffix.lower() in TIFF_SUFFIXES:
-        import tifffile
-
         with tifffile.TiffFile(path) as tiff:
             return json.loads(tiff.pages.first.description)["record"]
     with path.open(encoding="utf-8") as file:

@@ -114,7 +114,7 @@ class AudioEncoder:
 
     def _decode(
         self, packets: Iterator[tuple[float, Packet]], start: float
-    ) -> Generator[tuple[int, Singles], None, None]:
+    ) -> Generator[tuple[int, Singles]]:
         """Positions and blocks of shape (channels, samples), from a second before `start`."""
         position, form = _LONG_AGO, None
         for time, packet in packets:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, insort
 from functools import partial
 from operator import attrgetter
-from typing import Generic, NamedTuple
+from typing import NamedTuple
 
 import av
 from av.video.codeccontext import VideoCodecContext
@@ -11,13 +11,13 @@ from av.video.codeccontext import VideoCodecContext
 from reelcut.media.chunks import Chunk
 from reelcut.media.clock import INSTANT
 from reelcut.media.display import Display
-from reelcut.media.glimpses import Skim, View
+from reelcut.media.glimpses import Skim
 from reelcut.media.h264 import END_OF_SEQUENCE
 
 _TIME = attrgetter("time")
 
 
-class Seen(NamedTuple, Generic[View]):
+class Seen[View](NamedTuple):
     """A frame that was looked at."""
 
     time: float
@@ -26,7 +26,7 @@ class Seen(NamedTuple, Generic[View]):
     is_key: bool
 
 
-class ChunkReader(Generic[View]):
+class ChunkReader[View]:
     """Serves one thread at a time. Only frames with a seen one on each side in `span` go unseen."""
 
     def __init__(
@@ -48,7 +48,7 @@ class ChunkReader(Generic[View]):
             return None
         try:
             seen, unseen = self._decode(chunk, spare)
-        except (av.FFmpegError, _UnusualError):
+        except av.FFmpegError, _UnusualError:
             return None
         known = unseen.union(each.number for each in seen)
         return seen if known.issuperset(each.number for each in shown) else None

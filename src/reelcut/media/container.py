@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import av
 import av.logging
@@ -13,7 +13,7 @@ from av.video.stream import VideoStream
 
 from reelcut.errors import DamagedError, ReelcutError
 
-Packet: TypeAlias = "av.Packet[Any]"
+type Packet = av.Packet[Any]
 
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg renders text files as video.
 _MAX_FAILURES = 1000  # Reads in a row. Each passes over a packet, unless the demuxer is stuck.
@@ -57,7 +57,7 @@ def main_video(container: InputContainer, path: Path) -> VideoStream:
     return stream
 
 
-def demux(container: InputContainer) -> Iterator["Packet | str"]:
+def demux(container: InputContainer) -> Iterator[Packet | str]:
     """The packets of all streams, and the demuxer's words wherever it fails or logs an error."""
     packets, failures = container.demux(), 0
     while failures < _MAX_FAILURES:

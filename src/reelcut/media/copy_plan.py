@@ -7,9 +7,10 @@ frame, and runs on to any later frame that one of the excerpt's own is predicted
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reelcut.arrays import Doubles, Indices
 from reelcut.errors import DamagedError, ReelcutError
@@ -58,7 +59,8 @@ class Clip(NamedTuple):
 def packet_table(demuxer: Demuxer, video: Video, times: Doubles) -> Table:
     """Read all the video's packets, and decode them too if their stamps lack any of `times`."""
     rows = ((p.dts, stamp, p.is_keyframe, p.is_discard) for _, stamp, p, _ in demuxer)
-    dts, stamps, is_key, hidden = np.fromiter(rows, np.dtype((float, 4))).T
+    table: NDArray[Any] = np.fromiter(rows, np.dtype((float, 4)))
+    dts, stamps, is_key, hidden = table.T
     due, stamps = dts * demuxer.tick - (video.origin or 0), stamps - (video.origin or 0)
     shown = np.where(hidden, np.nan, stamps)
     ordered = np.append(np.sort(shown), np.nan)

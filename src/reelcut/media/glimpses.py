@@ -1,14 +1,12 @@
 """What a reader that needs only small pictures asks for, and gets. This module imports no PyAV."""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from reelcut.arrays import Image, Size
 
-View = TypeVar("View")
 
-
-class Skim(NamedTuple, Generic[View]):
+class Skim[View](NamedTuple):
     """Which frames matter. Any thread may call the functions."""
 
     look: Callable[[Callable[[Size], Image]], View]
@@ -22,7 +20,7 @@ class Skim(NamedTuple, Generic[View]):
     """The seconds that may pass between two views."""
 
 
-class Glimpse(NamedTuple, Generic[View]):
+class Glimpse[View](NamedTuple):
     """A frame, with the fields of a `Frame` but for its picture."""
 
     index: int  # type: ignore[assignment]

@@ -119,7 +119,7 @@ class References:
                     return _Slice(_I, is_reference=True, distance=0)
                 elif kind == _SLICE:
                     return self._read_slice(_Bits(unit), is_reference=unit[0] >= 32)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             pass
         return None
 

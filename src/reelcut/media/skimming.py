@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 from queue import SimpleQueue
-from typing import Generic
 
 from reelcut.crew import Crew, Task
 from reelcut.media import h264
@@ -14,11 +13,11 @@ from reelcut.media.clock import INSTANT, Clock
 from reelcut.media.damage import ONE_FRAME_A_PACKET
 from reelcut.media.decoding import Decoded, Decoder, configure
 from reelcut.media.demuxing import Demuxer, open_video
-from reelcut.media.glimpses import Glimpse, Skim, View
+from reelcut.media.glimpses import Glimpse, Skim
 from reelcut.media.video import Video
 
 
-class Skimmer(Generic[View]):
+class Skimmer[View]:
     """One pass over the frames in a `span` of seconds. Some before and after it come out too.
 
     Each chunk is decoded from a fresh start, so the number of threads changes nothing. Where

@@ -84,5 +84,5 @@ class Video:
             yield current
 
 
-def _fraction(ratio: "av.AVRational | Fraction | int") -> Fraction:
+def _fraction(ratio: av.AVRational | Fraction | int) -> Fraction:
     return Fraction(ratio.numerator, ratio.denominator)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from av.video.frame import VideoFrame
+lazy from PIL import Image
 
 from reelcut.errors import DamagedError
 from reelcut.text import clock
@@ -14,8 +15,6 @@ _UNTIMED = 0.1  # Seconds for which browsers show a frame that has no duration.
 
 def webp_frames(path: Path) -> Iterator[tuple[VideoFrame, float]]:
     """Each frame, with the seconds that it lasts."""
-    from PIL import Image
-
     time = 0.0
     try:
         with Image.open(path) as image:

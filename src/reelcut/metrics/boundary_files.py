@@ -10,6 +10,7 @@ from reelcut.errors import ReelcutError
 from reelcut.metrics.boundaries import Boundaries, sorted_frames
 from reelcut.sources.files import read_text
 from reelcut.sources.text_tables import split_rows
+lazy from reelcut.export.events.json_file import load_events
 
 _MAX_BYTES = 2**30  # A week of video, saved as JSON, is smaller.
 _SEPARATORS = re.compile(r"""[\s,;\[\]()"']+""")
@@ -81,8 +82,6 @@ def _from_json(text: str, path: Path) -> Cuts:
     if not isinstance(content, dict):
         return listed_cuts(content, path)
     if {"format_version", "source"} <= content.keys():
-        from reelcut.export.events.json_file import load_events
-
         events = load_events(path)
         return Cuts(path, events.boundaries.tolist(), events.n_frames)
     if "boundaries" not in content:

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
+lazy import PIL.Image
 
 from reelcut.arrays import Doubles
 from reelcut.errors import ReelcutError
 from reelcut.metrics.tally import LabelFrame
 from reelcut.sources.files import read_text
+lazy from reelcut.sources.tiff import TiffPages
 
 _LAST_NUMBER = re.compile(r"(\d+)\D*$")
 
@@ -56,8 +58,6 @@ class TiffStack:
         self._path = path
 
     def __iter__(self) -> Iterator[LabelFrame]:
-        from reelcut.sources.tiff import TiffPages
-
         pages = TiffPages(self._path)
         pages.check_end()
         for pixels in map(pages.stored, range(pages.count)):
@@ -80,8 +80,6 @@ def read_penalty(path: Path) -> Doubles:
 
 def _read_png(path: Path) -> LabelFrame:
     """Grey levels or palette indices. Grey that was saved as colour counts as grey."""
-    import PIL.Image
-
     try:
         with PIL.Image.open(path, formats=["PNG"]) as image:
             pixels = np.asarray(image)

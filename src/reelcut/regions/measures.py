@@ -48,7 +48,7 @@ class Patches(NamedTuple):
     motion less the camera's. 0 where unknown."""
 
     @classmethod
-    def of_pixels(cls, image: Image, labels: Labels, motion: Singles) -> "Patches":
+    def of_pixels(cls, image: Image, labels: Labels, motion: Singles) -> Patches:
         """Each pixel is a patch. `motion` is (h, w, 4)."""
         ones, colours = np.ones(labels.size, np.float32), image.reshape(-1, 3).astype(np.float32)
         return cls(labels.shape, ones, colours, labels.ravel(), motion.reshape(-1, 4))

@@ -17,6 +17,7 @@ from reelcut.regions.table import RegionTable
 from reelcut.sources.timeline import Timeline
 from reelcut.text import counted
 from reelcut.threads import one_core
+lazy from reelcut.pictures.regions import regions_png
 
 Level = Literal["objects"] | None
 
@@ -44,7 +45,7 @@ class Hierarchy(Protocol):
     def owners(self, n_regions: int) -> Indices:
         """Each id's region at a coarser count. They may have any numbers from 0 up."""
 
-    def merged(self, owners: Labels) -> "Hierarchy":
+    def merged(self, owners: Labels) -> Hierarchy:
         """The hierarchy of the result in which id `i` is renamed `owners[i]`."""
 
 
@@ -67,10 +68,10 @@ class Regions:
     looks: tuple[Looks, ...] = ()
     """For each frame, what the table needs besides the labels."""
     hierarchy: Hierarchy | MergeOrder | None = None
-    clusters: "Regions | None" = None
+    clusters: Regions | None = None
     """With a published method, the k-means clusters before any were merged."""
 
-    def cut(self, n_regions: int) -> "Regions":
+    def cut(self, n_regions: int) -> Regions:
         """A coarser result, with no new decoding or flow. Its regions are unions of these.
 
         The count means what `n_regions` does in `segment_regions`. A published method starts
@@ -104,7 +105,7 @@ class Regions:
             clusters=self if isinstance(kept, MergeOrder) else None,
         )
 
-    def merge(self, threshold: float) -> "Regions":
+    def merge(self, threshold: float) -> Regions:
         """A published method's result at another `merge_threshold`, without solving again."""
         order = (self.clusters or self).hierarchy
         if not isinstance(order, MergeOrder):
@@ -132,8 +133,6 @@ class Regions:
         return f"Regions({found} in {counted(n_frames, 'frame')} of {width}x{height})"
 
     def _repr_png_(self) -> bytes | None:
-        from reelcut.pictures.regions import regions_png
-
         if not self.previews:
             return None
         images, labels = list(self.previews.values()), [self.labels[t] for t in self.previews]

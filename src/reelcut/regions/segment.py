@@ -19,6 +19,8 @@ from reelcut.regions.result import Hierarchy, Keep, LabelledFrame, Level, Region
 from reelcut.sources.frames import FrameSource
 from reelcut.sources.opening import ReadOptions, Source, open_frames
 from reelcut.threads import one_core
+lazy from reelcut.regions.objects.method import object_frames
+lazy from reelcut.regions.paper.method import published_regions
 
 Method = Solver | PaperRegions | None
 
@@ -114,13 +116,9 @@ def stream_regions(
     _check_options(level, n_regions, method, detail)
     n_regions = None if n_regions is None else int(n_regions)
     if level:
-        from reelcut.regions.objects.method import object_frames
-
         return _on_one_core(object_frames(source))
     if method is None:
         return _on_one_core(default_regions(source, n_regions, float(detail), keep))
-    from reelcut.regions.paper.method import published_regions
-
     options = method if isinstance(method, PaperRegions) else PaperRegions(solver=method)
     return _on_one_core(published_regions(source, n_regions, options, keep))
 

@@ -29,7 +29,7 @@ class _Totals(NamedTuple):
     own_speeds: Doubles
 
     @classmethod
-    def empty(cls, count: int) -> "_Totals":
+    def empty(cls, count: int) -> _Totals:
         return cls(
             lows=np.full((count, 3), _UNSEEN),
             highs=np.zeros((count, 3), np.int64),

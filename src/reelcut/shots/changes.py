@@ -99,7 +99,7 @@ class Changes:
         seconds = self._seconds[first.stop : second.start].sum()
         if first.kind == second.kind == "cut":
             blank = self._lit(first.stop, second.start, 0.0) == 0 and seconds < settings.brief
-            return blank or self._is_one_frame(first.stop, second.start)
+            return bool(blank) or self._is_one_frame(first.stop, second.start)
         beside = min(textures[first.start - 1], textures[second.stop])
         lit = self._lit(first.stop, second.start, beside)
         # The ends of a transition are uncertain, and a clear cut is not.

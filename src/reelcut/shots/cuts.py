@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from reelcut.shots.thumbnails import THUMBNAIL_SIZE, Thumbnail
 
 __all__ = ["LOOK_AHEAD", "THUMBNAIL_SIZE", "is_cut", "is_held", "mark_cuts"]
 
-Item = TypeVar("Item")
 
 NEIGHBOURS = 3
 """A step is compared with this many on each side."""
@@ -60,7 +58,7 @@ def _single(mismatches: Doubles, strides: Indices) -> Doubles:
     return np.asarray(np.maximum(mismatches / np.sqrt(strides), mismatches - (strides - 1) * plain))
 
 
-def mark_cuts(
+def mark_cuts[Item](
     items: Iterable[Item],
     thumbnail: Callable[[Item], Image],
     time: Callable[[Item], float | None] = lambda item: None,

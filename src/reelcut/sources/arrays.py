@@ -25,6 +25,7 @@ from reelcut.sources.pixels import (
 )
 from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Timeline
+lazy from reelcut.sources.stills import pillow_picture
 
 
 class IndexedFrames(FrameSource):
@@ -136,8 +137,6 @@ class IterableFrames(FrameSource):
 
     def _checked(self, index: int, item: Any) -> NDArray[Any]:
         if hasattr(item, "getbands"):
-            from reelcut.sources.stills import pillow_picture
-
             item = pillow_picture(item)
         picture = np.asarray(item)
         check_picture(picture.shape, picture.dtype, f"frame {index}")

@@ -10,7 +10,7 @@ import numpy as np
 from reelcut.arrays import Image, Size
 from reelcut.errors import ReelcutError
 from reelcut.images import resized
-from reelcut.media.glimpses import Glimpse, Skim, View
+from reelcut.media.glimpses import Glimpse, Skim
 from reelcut.sources.frames import Frame, FrameSource
 from reelcut.sources.timeline import Timeline
 
@@ -44,7 +44,7 @@ class CroppedFrames(FrameSource):
         for frame in self._whole._read():
             yield frame._replace(image=partial(self._image, frame.image))
 
-    def _skim(self, skim: Skim[View]) -> Iterator[Glimpse[View]]:
+    def _skim[View](self, skim: Skim[View]) -> Iterator[Glimpse[View]]:
         def look(whole: Callable[[Size], Image]) -> View:
             return skim.look(partial(self._image, whole))
 

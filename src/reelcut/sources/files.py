@@ -5,16 +5,15 @@ import math
 import zipfile
 import zlib
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import duckdb
+lazy from charset_normalizer import from_bytes
 
 from reelcut.errors import ReelcutError
 from reelcut.limits import MAX_FRAMES, check_bytes, check_size
-
-if TYPE_CHECKING:
-    import duckdb
 
 # The first that fits is taken: a table has too few words for the likeliest to be right.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -22,8 +21,6 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     """A file, which may be gzipped, as text whose lines end in a line feed."""
-    from charset_normalizer import from_bytes
-
     data = bytearray()
     try:
         check_bytes(path.stat().st_size, str(path))
@@ -47,10 +44,8 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     return text.replace("\ufeff", "").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def connect() -> "duckdb.DuckDBPyConnection":
+def connect() -> duckdb.DuckDBPyConnection:
     """A database in memory that is quiet, keeps to one core and downloads nothing."""
-    import duckdb
-
     database = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
     return database.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
 
@@ -72,7 +67,7 @@ def load_array(path: Path, name: str) -> NDArray[Any]:
             name = name if name in names else names[0]
             _check_header(stored.zip, name, path)
             return np.asarray(stored[name])
-    except (PermissionError, ReelcutError):
+    except PermissionError, ReelcutError:
         raise
     except Exception:  # NumPy, zipfile and zlib each raise their own kinds.
         raise ReelcutError(

@@ -5,14 +5,14 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reelcut.arrays import Image, Size
 from reelcut.errors import DamagedError
 from reelcut.limits import check_length
-from reelcut.media.glimpses import Glimpse, Skim, View
+from reelcut.media.glimpses import Glimpse, Skim
 from reelcut.progress import track
 from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Kind, Timeline
@@ -31,9 +31,6 @@ class Frame(NamedTuple):
     """Seconds that it lasts, if it has a time."""
     is_entry: bool = False
     """Whether decoding a video can start here."""
-
-
-Timed = TypeVar("Timed", bound=Frame | Glimpse[Any])
 
 
 class FrameSource(ABC):
@@ -63,11 +60,11 @@ class FrameSource(ABC):
         """Yield the selected frames."""
         return self._recorded(self._read())
 
-    def glimpses(self, skim: Skim[View]) -> Iterator[Glimpse[View]]:
+    def glimpses[View](self, skim: Skim[View]) -> Iterator[Glimpse[View]]:
         """The same, for small pictures only. A video is decoded roughly, and not all of it."""
         return self._recorded(self._skim(skim))
 
-    def _recorded(self, frames: Iterator[Timed]) -> Iterator[Timed]:
+    def _recorded[Timed: Frame | Glimpse[Any]](self, frames: Iterator[Timed]) -> Iterator[Timed]:
         """Show progress, and note the timeline."""
         check_length(self.expected_frames or 0, self.name)
         times, entries = array("d"), array("q")
@@ -124,7 +121,7 @@ class FrameSource(ABC):
     def _read(self) -> Iterator[Frame]:
         """Yield the selected frames, and raise `DamagedError` where they cannot go on."""
 
-    def _skim(self, skim: Skim[View]) -> Iterator[Glimpse[View]]:
+    def _skim[View](self, skim: Skim[View]) -> Iterator[Glimpse[View]]:
         """Like `_read`. By default, every frame is seen."""
         for index, time, image, duration, is_entry in self._read():
             yield Glimpse(index, time, skim.look(image), duration, is_entry)

@@ -5,7 +5,7 @@ import re
 import stat
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeAlias, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,12 +17,15 @@ from reelcut.sources.features import FeatureSource, feature_source
 from reelcut.sources.files import load_array
 from reelcut.sources.frames import FrameSource
 from reelcut.sources.selection import ReadOptions, Selection
+lazy from reelcut.sources.photos import PhotoFrames
+lazy from reelcut.sources.stills import PHOTO_SUFFIXES, TIFF_SUFFIXES, is_animation
+lazy from reelcut.sources.tables import read_data_frame, read_parquet, read_text_table
+lazy from reelcut.sources.tiff import TiffFrames
+lazy from reelcut.sources.video import VideoFrames
 
 __all__ = ["FeatureSource", "ReadOptions", "Source", "open_frames", "open_source"]
 
-Source: TypeAlias = (
-    "str | os.PathLike[str] | ArrayLike | Iterable[Any] | FrameSource | FeatureSource"
-)
+type Source = str | os.PathLike[str] | ArrayLike | Iterable[Any] | FrameSource | FeatureSource
 
 _URL = re.compile(r"[a-z][a-z\d+.-]+://|(https?|rts?mp|rtsp|ftp|s3|gs):/", re.IGNORECASE)
 _TEXT_TABLES = {".csv", ".tsv", ".tab", ".txt", ".dat"}
@@ -80,8 +83,6 @@ def _open(source: Any, selection: Selection) -> FrameSource | FeatureSource:
                 f"cannot read {error.filename or source}: {error.strerror}"
             ) from None
     if hasattr(source, "columns") or hasattr(source, "to_frame"):
-        from reelcut.sources.tables import read_data_frame
-
         table = source if hasattr(source, "columns") else source.to_frame("value")
         return read_data_frame(table, selection)
     if hasattr(source, "__array__") or _is_list_of_rows(source):
@@ -101,12 +102,8 @@ def _open_path(path: Path, selection: Selection) -> FrameSource | FeatureSource:
         if status.st_size == 0:
             raise ReelcutError(f"{path} is empty")
         if _is_text_table(path):
-            from reelcut.sources.tables import read_text_table
-
             return read_text_table(path, selection)
         if suffix in {".parquet", ".pq"}:
-            from reelcut.sources.tables import read_parquet
-
             return read_parquet(path, selection)
         if suffix in {".npy", ".npz"}:
             return _open_array(load_array(path, "features"), selection, path)
@@ -114,18 +111,10 @@ def _open_path(path: Path, selection: Selection) -> FrameSource | FeatureSource:
             if suffix in suffixes.split():
                 raise ReelcutError(f"{path} is a kind of file that reelcut does not read: {advice}")
     _refuse_columns(selection, str(path))
-    from reelcut.sources.stills import PHOTO_SUFFIXES, TIFF_SUFFIXES, is_animation
-
     if not folder and suffix in TIFF_SUFFIXES:
-        from reelcut.sources.tiff import TiffFrames
-
         return TiffFrames(path, selection)
     if folder or (suffix in PHOTO_SUFFIXES and not is_animation(path)):
-        from reelcut.sources.photos import PhotoFrames
-
         return PhotoFrames(path, selection)
-    from reelcut.sources.video import VideoFrames
-
     return VideoFrames(path, selection)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 from reelcut.arrays import Image, Size
 from reelcut.errors import DamagedError, ReelcutError
 from reelcut.images import resized
-
-Key = TypeVar("Key")
 
 _SAMPLED_FRAMES = 100
 _WHITES = (255, 1023, 4095, 16383, 65535)  # Sensors store 8 to 16 bits.
@@ -44,7 +42,7 @@ def full_range(dtype: np.dtype[Any]) -> DisplayRange:
     return DisplayRange(0, 1 if dtype.kind in "bf" else 65535 if dtype.itemsize == 2 else 255)
 
 
-def measure_range(picture: Callable[[Key], NDArray[Any]], keys: Sequence[Key]) -> DisplayRange:
+def measure_range[Key](picture: Callable[[Key], NDArray[Any]], keys: Sequence[Key]) -> DisplayRange:
     """One range for all the deep pictures of a source, unmoved by hot pixels and odd frames.
 
     It is the least usual depth that holds the values, unless they fill too little of it.

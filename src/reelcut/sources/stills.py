@@ -19,6 +19,7 @@ from reelcut.arrays import Size
 from reelcut.errors import DamagedError, ReelcutError
 from reelcut.limits import check_size
 from reelcut.sources.pixels import check_picture, is_deep, is_sideways, upright
+lazy from reelcut.sources.tiff import TiffPages, orientation_of
 
 HEIC_SUFFIXES = {".heic", ".heif", ".hif"}
 TIFF_SUFFIXES = {".tif", ".tiff"}
@@ -39,8 +40,6 @@ class Photo(NamedTuple):
 def read_header(path: Path) -> Photo:
     """What is known of a photo without decoding it."""
     if _is_tiff(path):
-        from reelcut.sources.tiff import TiffPages, orientation_of
-
         with closing(TiffPages(path)) as pages:
             if pages.count > 1:
                 raise ReelcutError(f"{path} is a stack, not one photo; name it as an input")
@@ -58,8 +57,6 @@ def read_header(path: Path) -> Photo:
 def decode(path: Path, size: Size | None = None) -> NDArray[Any]:
     """The upright picture. A JPEG is decoded at the least scale that covers `size`."""
     if _is_tiff(path):
-        from reelcut.sources.tiff import TiffPages
-
         with closing(TiffPages(path)) as pages:
             picture = pages.picture(0)
         check_picture(picture.shape, picture.dtype, str(path))

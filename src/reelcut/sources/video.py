@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from reelcut.arrays import Image, Size
 from reelcut.errors import DamagedError, DamageWarning, ReelcutError
 from reelcut.media.decoding import Decoder
-from reelcut.media.glimpses import Glimpse, Skim, View
+from reelcut.media.glimpses import Glimpse, Skim
 from reelcut.media.skimming import Skimmer
 from reelcut.media.video import Video
-from reelcut.sources.frames import Frame, FrameSource, Timed
+from reelcut.sources.frames import Frame, FrameSource
 from reelcut.sources.selection import Selection
 from reelcut.sources.timeline import Timeline
 from reelcut.text import clock
@@ -57,12 +58,14 @@ class VideoFrames(FrameSource):
         )
         return self._selected(frames, decoder)
 
-    def _skim(self, skim: Skim[View]) -> Iterator[Glimpse[View]]:
+    def _skim[View](self, skim: Skim[View]) -> Iterator[Glimpse[View]]:
         decoder = self._video.decoder(rough=True)
         skimmer = Skimmer(self._video, decoder, skim, self.selection.span)
         return self._selected(skimmer.glimpses(self.selection.threads), decoder)
 
-    def _selected(self, frames: Iterator[Timed], decoder: Decoder) -> Iterator[Timed]:
+    def _selected[Timed: Frame | Glimpse[Any]](
+        self, frames: Iterator[Timed], decoder: Decoder
+    ) -> Iterator[Timed]:
         """Those within the span. What the decoder met on the way is noted at the end."""
         start, end = self.selection.span
         decoder.wanted = self.selection.start or 0.0

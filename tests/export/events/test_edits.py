@@ -3,9 +3,9 @@ from fractions import Fraction
 from xml.etree import ElementTree
 
 import numpy as np
-import opentimelineio as otio
 import pytest
 
+from reelcut.export.events.edits import edit_of
 from reelcut.export.events.formats import save_events
 from reelcut.export.events.json_file import load_events
 from reelcut.sources.timeline import Timeline
@@ -15,9 +15,24 @@ from tests.media import shots, write_video
 NTSC = Fraction(30000, 1001)
 
 
+@pytest.fixture
+def otio():
+    return pytest.importorskip("opentimelineio")
+
+
+@pytest.mark.parametrize("rate", [Fraction(24000, 1001), Fraction(25), NTSC, 2 * NTSC])
+@pytest.mark.parametrize("tag", ["00:00:00:00", "00:00:00;00"])
+def test_timecodes_agree_with_opentimelineio(otio, rate, tag):
+    edit = edit_of(timed_events(rate, timecode=tag), whole_frames=True)
+    minutes = np.r_[:22, 59:62, 1438:1443] * 60 * float(rate)
+    for position in np.add.outer(minutes.round(), np.arange(-6, 7)).clip(0).ravel().tolist():
+        time = otio.opentime.RationalTime(position, float(rate))
+        assert edit.timecode(position) == time.to_timecode(time.rate, edit.drop_frame)
+
+
 @pytest.mark.parametrize("suffix", [".otio", ".edl"])
 @pytest.mark.parametrize("rate", [Fraction(25), Fraction(24000, 1001), Fraction(30000, 1001)])
-def test_edit_lists_are_frame_exact(tmp_path, suffix, rate):
+def test_edit_lists_are_frame_exact(otio, tmp_path, suffix, rate):
     times = (np.arange(2000, 2101) / float(rate)).round(3)  # As Matroska keeps them.
     source = tmp_path / "día 1\n#2.mp4"
     text = saved(timed_events(rate, times=times, path=source), tmp_path / f"e{suffix}")
@@ -67,7 +82,7 @@ TIMECODES = [
 
 @pytest.mark.parametrize("suffix", [".otio", ".edl", ".xml"])
 @pytest.mark.parametrize(("rate", "timecode"), TIMECODES)
-def test_edits_have_the_sources_timecode_and_audio(tmp_path, suffix, rate, timecode):
+def test_edits_have_the_sources_timecode_and_audio(otio, tmp_path, suffix, rate, timecode):
     events, path = camera_events(tmp_path, rate, timecode), tmp_path / f"e{suffix}"
     text = saved(events, path)
     edit = otio.adapters.read_from_file(
@@ -93,7 +108,7 @@ def test_edits_have_the_sources_timecode_and_audio(tmp_path, suffix, rate, timec
 
 
 @pytest.mark.parametrize(("rate", "timecode"), TIMECODES)
-def test_final_cut_xml_counts_in_exact_seconds(tmp_path, rate, timecode):
+def test_final_cut_xml_counts_in_exact_seconds(otio, tmp_path, rate, timecode):
     events = camera_events(tmp_path, rate, timecode, (2, 1))
     root = ElementTree.fromstring(saved(events, tmp_path / "e.fcpxml"))
 
@@ -115,7 +130,7 @@ def test_final_cut_xml_counts_in_exact_seconds(tmp_path, rate, timecode):
 
 
 @pytest.mark.parametrize("audio_channels", [(), (1,)])
-def test_a_long_premiere_xml_is_one_unbroken_edit(tmp_path, audio_channels):
+def test_a_long_premiere_xml_is_one_unbroken_edit(otio, tmp_path, audio_channels):
     timeline = Timeline(250, "video", tmp_path / "a.mp4", 0, np.arange(251) / 25, Fraction(25))
     events = events_on(replace(timeline, audio_channels=audio_channels), range(1, 250))
     root = ElementTree.fromstring(saved(events, tmp_path / "e.xml"))

@@ -84,6 +84,8 @@ def test_a_partial_result_is_marked_everywhere(tmp_path, suffix):
 
 @pytest.mark.parametrize("suffix", [".vtt", ".ffmeta", ".txt", ".edl", ".otio", ".xml", ".fcpxml"])
 def test_timed_formats_ask_for_a_rate(tmp_path, suffix):
+    if suffix in (".otio", ".xml", ".fcpxml"):
+        pytest.importorskip("opentimelineio")
     with pytest.raises(ReelcutError, match="--fps"):
         save_events(events_on(Timeline(9), [4]), tmp_path / f"e{suffix}")
     for array in (np.zeros((5, 2)), np.zeros((5, 8, 8, 3))):
@@ -99,6 +101,7 @@ def test_an_unknown_format_or_a_missing_extra_is_refused(monkeypatch):
     monkeypatch.setitem(sys.modules, "opentimelineio", None)
     with pytest.raises(ReelcutError, match="'otio' extra"):
         check_events_file("e.otio")
+    check_events_file("e.edl")
 
 
 def test_titles_name_the_chapters_and_files(tmp_path):

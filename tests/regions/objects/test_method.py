@@ -29,7 +29,7 @@ def test_one_thing_is_one_whole_object(pan, length):
     labels = objects(frames)
     assert labels.dtype == np.int32
     assert labels.max() == 1
-    assert min(map(iou, labels == 1, truth == 1)) > 0.8
+    assert min(map(iou, labels == 1, truth == 1, strict=True)) > 0.8
 
 
 @cameras
@@ -75,7 +75,7 @@ def test_an_object_that_stops_stays_one(pan):
     frames, truth = film(Thing(20 + np.cumsum(steps)), pan=pan, size=(96, 220))
     labels = objects(frames)
     assert labels.max() == 1
-    assert min(map(iou, labels == 1, truth == 1)) > 0.7
+    assert min(map(iou, labels == 1, truth == 1, strict=True)) > 0.7
 
 
 def test_the_place_that_an_object_leaves_is_background():

@@ -30,7 +30,7 @@ class Candidates(NamedTuple):
         """`start`, `end` and the frames between them worth trying for about `n_events`."""
         count = PER_EVENT * n_events + SPARE
         inner = (scores[start + 1 : end] for scores in self)
-        found = map(_highest, inner, (count, count, count // 3))
+        found = map(_highest, inner, (count, count, count // 3), strict=True)
         return union([start, end], *(start + 1 + frames for frames in found))
 
 

@@ -35,7 +35,7 @@ class Model:
 
     def chooser(
         self, spacing: Spacing, fixed: Indices | None = None, shortest: int = 1
-    ) -> "BestBoundaries":
+    ) -> BestBoundaries:
         """Choose boundaries that keep the `spacing`.
 
         `fixed` boundaries, best first, are taken before any other and never moved. Up to the

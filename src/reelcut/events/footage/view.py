@@ -55,7 +55,7 @@ class View(NamedTuple):
         some = pictures[:: len(pictures) // CHUNK + 1, clear].astype(np.int16)
         lost = np.median((4 * np.abs(some - background[clear]) > edges[clear]).sum(axis=1))
         # The few edges of a plain background may be noise.
-        return bool(lost > settings.turned * max(clear.sum(), clear.size / 4))
+        return bool(lost > settings.turned * max(int(clear.sum()), clear.size / 4))
 
 
 def is_lit(levels: NDArray[np.number]) -> Mask:

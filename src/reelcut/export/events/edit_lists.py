@@ -24,19 +24,15 @@ def edl(events: Events) -> str:
 
     OpenTimelineIO's adapter for this format writes neither audio nor non-drop timecode at 29.97.
     """
-    edit, opentime = edit_of(events, whole_frames=True), import_otio().opentime
+    edit = edit_of(events, whole_frames=True)
     if (edit.edges[-1] - edit.origin) / edit.rate >= _TIMECODE_SECONDS:
         raise ReelcutError("an EDL's timecode ends at 24 hours; save this result as .otio or .csv")
-
-    def timecode(position: float) -> str:
-        time = opentime.RationalTime(position, float(edit.rate))
-        return str(opentime.to_timecode(time, time.rate, edit.drop_frame))
 
     reel = re.sub("[^a-zA-Z0-9]", "", edit.name.rsplit(".", 1)[0])[:8] or "AX"
     tracks = _EDL_TRACKS[min(sum(edit.audio_channels), 2)]
     lines = [f"TITLE: {edit.name}", f"FCM: {'' if edit.drop_frame else 'NON-'}DROP FRAME", ""]
     for index, (start, end) in enumerate(pairwise(edit.edges)):
-        times = map(timecode, (start, end, start - edit.edges[0], end - edit.edges[0]))
+        times = map(edit.timecode, (start, end, start - edit.edges[0], end - edit.edges[0]))
         lines.append(f"{index + 1:03d}  {reel:8} {tracks:5} C        {' '.join(times)}")
         # Editors find the media by the clip's name, so a title goes into a comment.
         comments = {

@@ -12,6 +12,7 @@ from reelcut.errors import ReelcutError, import_extra
 from reelcut.events.result import Events
 from reelcut.export.text import partial_note, source_name
 from reelcut.text import one_line
+lazy from reelcut.media.video import Video
 
 # The rates that have a timecode. An edit of any other rate takes the one that fits it best.
 _DROP_FRAME_RATES = (Fraction(30000, 1001), Fraction(60000, 1001))
@@ -48,10 +49,20 @@ class Edit(NamedTuple):
     def title(self, index: int) -> str:
         return one_line(self.events.titles[index]) if self.events.titles else ""
 
+    def timecode(self, position: float) -> str:
+        """Drop-frame skips the first numbers of each minute but every tenth."""
+        count, per_second = round(position), round(self.rate)
+        skipped = self.drop_frame * round(self.rate / 15)
+        tens, rest = divmod(count, 600 * per_second - 9 * skipped)
+        count += skipped * (9 * tens + max(rest - skipped, 0) // (60 * per_second - skipped))
+        seconds, frames = divmod(count, per_second)
+        time = f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+        return f"{time}{';' if self.drop_frame else ':'}{frames:02}"
+
 
 def import_otio(adapter: str | None = None) -> ModuleType:
     """OpenTimelineIO, or an error that names the extra if it or its `adapter` is missing."""
-    otio = import_extra("opentimelineio", extra="otio", purpose="writing an edit list")
+    otio = import_extra("opentimelineio", extra="otio", purpose="writing this format")
     if adapter and adapter not in otio.adapters.available_adapter_names():
         raise ReelcutError(
             f"writing this XML needs the {adapter} adapter; install reelcut with its 'otio' extra"
@@ -69,8 +80,6 @@ def edit_of(events: Events, *, whole_frames: bool) -> Edit:
     # A result of format version 1 has no timecode or audio, and a cropped one not the whole size.
     may_lack = timeline.crop or not (tag or audio_channels)
     if may_lack and timeline.kind == "video" and timeline.path and timeline.path.is_file():
-        from reelcut.media.video import Video
-
         video = Video(timeline.path)
         tag, audio_channels, size = video.timecode, video.audio_channels, video.size
 

@@ -21,6 +21,7 @@ from reelcut.export.text import delimiter_of
 from reelcut.sources.frames import FrameSource
 from reelcut.sources.opening import FeatureSource, Source
 from reelcut.sources.timeline import Timeline
+lazy from reelcut.export.events.report import events_report
 
 _TIMED = {
     ".vtt": webvtt,
@@ -32,7 +33,7 @@ _TIMED = {
     ".xml": premiere_xml,
     ".fcpxml": final_cut_xml,
 }
-_ADAPTERS = {".edl": None, ".otio": None, ".xml": PREMIERE_ADAPTER, ".fcpxml": FINAL_CUT_ADAPTER}
+_ADAPTERS = {".otio": None, ".xml": PREMIERE_ADAPTER, ".fcpxml": FINAL_CUT_ADAPTER}
 SUFFIXES = (".json", ".csv", ".tsv", *_TIMED, ".html")
 
 
@@ -55,7 +56,7 @@ def save_events(
     events: Events,
     path: StrPath,
     *,
-    source: "Source | None" = None,
+    source: Source | None = None,
     force: bool = False,
     record: Record | None = None,
 ) -> None:
@@ -73,13 +74,11 @@ def save_events(
         draft.path.write_text(text, encoding="utf-8", errors="replace", newline="")
 
 
-def _text(events: Events, path: Path, source: "Source | None", record: Record | None) -> str:
+def _text(events: Events, path: Path, source: Source | None, record: Record | None) -> str:
     suffix = path.suffix.lower()
     if suffix == ".json":
         return events_json(events, record)
     if suffix == ".html":
-        from reelcut.export.events.report import events_report
-
         return events_report(events, source)
     if suffix in _TIMED:
         return _TIMED[suffix](events)

@@ -21,7 +21,7 @@ def check_key_frames(source: FrameSource | FeatureSource | Timeline) -> None:
         raise ReelcutError("key frames need a video or photos, and the source holds features")
 
 
-def frames_of(timeline: Timeline, source: "Source | None") -> FrameSource:
+def frames_of(timeline: Timeline, source: Source | None) -> FrameSource:
     """`source`, or else the file or folder that a result was made from."""
     if source is not None:
         return open_frames(source)
@@ -34,7 +34,7 @@ def save_key_frames(
     events: Events,
     folder: StrPath,
     *,
-    source: "Source | None" = None,
+    source: Source | None = None,
     force: bool = False,
     record: Record | None = None,
 ) -> None:

@@ -41,7 +41,7 @@ _JPEG_QUALITY = 75
 _GRADUAL, _GRADUAL_SECONDS = ("dissolve", "fade", "wipe"), 0.75
 
 
-def events_report(events: Events, source: "Source | None") -> str:
+def events_report(events: Events, source: Source | None) -> str:
     """One page with the timeline, both sides of each boundary, and a slider for the count."""
     timeline, pictures, no_pictures, similarity = events.timeline, {}, "", ""
     with one_core():

@@ -14,6 +14,8 @@ from reelcut.progress import track
 from reelcut.sources.frames import FrameSource
 from reelcut.sources.opening import FeatureSource
 from reelcut.sources.timeline import Timeline
+lazy from reelcut.media.clips import encode_clips
+lazy from reelcut.media.clips_copied import copy_clips
 
 
 def check_split(source: FrameSource | FeatureSource | Timeline) -> None:
@@ -52,9 +54,6 @@ def split_events(
         if timeline.kind == "photos":
             _copy_photos(events, source if source.is_dir() else source.parent, stems)
             return []
-        from reelcut.media.clips import encode_clips
-        from reelcut.media.clips_copied import copy_clips
-
         assert timeline.times is not None
         assert timeline.rate is not None
         note = partial_note(timeline)

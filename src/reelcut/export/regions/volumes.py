@@ -9,6 +9,9 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 import numpy as np
+lazy import imagecodecs
+lazy import tifffile
+lazy from PIL import Image
 
 from reelcut.arrays import Labels, Size
 from reelcut.errors import ReelcutError
@@ -129,9 +132,6 @@ def _npy(path: Path, size: Size) -> Iterator[AddLabels]:
 
 @contextmanager
 def _tiff(draft: Draft, stream: Stream) -> Iterator[AddLabels]:
-    import imagecodecs
-    import tifffile
-
     def add(labels: Labels) -> None:
         # On labels, zlib-ng is seven times as fast as the deflate that tifffile would call.
         strip = imagecodecs.zlibng_encode(
@@ -162,8 +162,6 @@ def _tiff(draft: Draft, stream: Stream) -> Iterator[AddLabels]:
 @contextmanager
 def _png_folder(folder: Path) -> Iterator[AddLabels]:
     """Palette PNGs. At the first id that a palette cannot hold, all of them become 16-bit grey."""
-    from PIL import Image
-
     n_frames, is_deep = 0, False
 
     def save(labels: Labels, file: Path) -> None:

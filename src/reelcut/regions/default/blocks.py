@@ -98,7 +98,7 @@ def _block(
     if seam and kept:
         seam, kept = seam.renamed(firsts=pieces).distinct(), kept.renamed(firsts=pieces).distinct()
     parts = np.split(pieces, cell_starts([frame.cells for frame in frames])[1:-1])
-    waiting = list(map(_piece_frame, frames, parts))
+    waiting = list(map(_piece_frame, frames, parts, strict=True))
     return Block(graph, seam, stillness.continued(kept, graph.nodes.areas[:, 0], settings)), waiting
 
 

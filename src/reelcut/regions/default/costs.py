@@ -6,7 +6,7 @@
 import numpy as np
 
 from reelcut.arrays import Singles
-from reelcut.regions.default.graph import Graph, Nodes
+from reelcut.regions.default.graph import Graph
 from reelcut.regions.default.settings import Settings
 from reelcut.regions.default.sums import Group, Region
 from reelcut_kernels.regions.default import graphs
@@ -47,7 +47,7 @@ def _weighted_sum(terms: Terms, settings: Settings) -> Singles:
     return np.asarray(np.array(weights, np.float32) @ np.array(list(terms.values())))
 
 
-def _link_terms(graph: Graph[Nodes], pair_sizes: Singles) -> Terms:
+def _link_terms[Nodes: Group | Region](graph: Graph[Nodes], pair_sizes: Singles) -> Terms:
     links, affinity, *_ = graph.edges.sums
     surfaces = graph.edges.least(graph.edges.degrees(links, graph.n_nodes))
     return {
@@ -101,6 +101,6 @@ def _enclosure(graph: Graph[Region]) -> Singles:
     return np.asarray(np.abs(np.subtract(*edges.ends(rims))))
 
 
-def _pair_sizes(graph: Graph[Nodes]) -> Singles:
+def _pair_sizes[Nodes: Group | Region](graph: Graph[Nodes]) -> Singles:
     """Ward's nm / (n + m)."""
     return np.asarray(1 / np.add(*graph.edges.ends(np.reciprocal(graph.nodes.sizes))))

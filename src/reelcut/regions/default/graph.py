@@ -1,37 +1,34 @@
 """Graphs whose nodes and edges carry sums, so that merging nodes only adds rows."""
 
 from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.arrays import Indices, Singles, Unsigned
-from reelcut.regions.default.sums import Contact, Group, Region, Sums, chain_sums, each, sum_by
+from reelcut.regions.default.sums import Contact, Group, Region, chain_sums, each, sum_by
 from reelcut_kernels.regions.default import forest, graphs
 
 # A node this many times as large as another is hardly changed by taking it in.
 LOPSIDED = 16
 
-Word = TypeVar("Word", np.uint32, np.float32)
-Nodes = TypeVar("Nodes", bound=Group | Region)
 
-
-class Edges(NamedTuple, Generic[Sums]):
+class Edges[Sums: tuple[Singles, ...]](NamedTuple):
     """Pairs of nodes, with a row of sums for each."""
 
     firsts: Unsigned
     seconds: Unsigned
     sums: Sums
 
-    def distinct(self) -> "Edges[Sums]":
+    def distinct(self) -> Edges[Sums]:
         """Add up the edges that have the same first and the same second."""
         n_firsts, n_seconds = (int(ends.max(initial=0)) + 1 for ends in self[:2])
         everyone = np.arange(n_firsts + n_seconds, dtype=np.uint32)
         firsts, seconds, sums = self.shifted(0, n_firsts).between(everyone)
         return Edges(firsts, seconds - n_firsts, sums)
 
-    def between(self, groups: Unsigned) -> "Edges[Sums]":
+    def between(self, groups: Unsigned) -> Edges[Sums]:
         """The undirected edges between groups of nodes, the lower first. O(edges)."""
         crossings = np.empty((3, len(self.firsts)), np.uint32)
         starts, latest = np.zeros((2, len(groups) + 1), np.uint32)
@@ -44,7 +41,7 @@ class Edges(NamedTuple, Generic[Sums]):
 
     def renamed(
         self, firsts: Unsigned | None = None, seconds: Unsigned | None = None
-    ) -> "Edges[Sums]":
+    ) -> Edges[Sums]:
         """With either end looked up in a table of new numbers."""
         return Edges(
             self.firsts if firsts is None else firsts.take(self.firsts),
@@ -52,11 +49,11 @@ class Edges(NamedTuple, Generic[Sums]):
             self.sums,
         )
 
-    def shifted(self, first: int, second: int) -> "Edges[Sums]":
+    def shifted(self, first: int, second: int) -> Edges[Sums]:
         """With numbers added to the two ends."""
         return Edges(self.firsts + first, self.seconds + second, self.sums)
 
-    def select(self, which: Indices) -> "Edges[Sums]":
+    def select(self, which: Indices) -> Edges[Sums]:
         """The edges with these numbers."""
         sums = each(lambda field: field.take(which, 0), self.sums)
         return Edges(self.firsts.take(which), self.seconds.take(which), sums)
@@ -67,7 +64,9 @@ class Edges(NamedTuple, Generic[Sums]):
         graphs.squared_distances(np.ascontiguousarray(rows), self.firsts, self.seconds, out)
         return out
 
-    def ends(self, values: NDArray[Word]) -> tuple[NDArray[Word], NDArray[Word]]:
+    def ends[Word: (np.uint32, np.float32)](
+        self, values: NDArray[Word]
+    ) -> tuple[NDArray[Word], NDArray[Word]]:
         """The nodes' values at each edge's two ends."""
         return look_up(values, self.firsts), look_up(values, self.seconds)
 
@@ -80,7 +79,7 @@ class Edges(NamedTuple, Generic[Sums]):
         return sum_by(self.firsts, weights, n_nodes) + sum_by(self.seconds, weights, n_nodes)
 
 
-def chain_edges(parts: list[Edges[Sums]]) -> Edges[Sums]:
+def chain_edges[Sums: tuple[Singles, ...]](parts: list[Edges[Sums]]) -> Edges[Sums]:
     """Several lists of edges as one."""
     return Edges(
         np.concatenate([part.firsts for part in parts]),
@@ -89,7 +88,7 @@ def chain_edges(parts: list[Edges[Sums]]) -> Edges[Sums]:
     )
 
 
-class Graph(NamedTuple, Generic[Nodes]):
+class Graph[Nodes: Group | Region](NamedTuple):
     """Groups of cells, and the contacts between them."""
 
     nodes: Nodes
@@ -99,14 +98,16 @@ class Graph(NamedTuple, Generic[Nodes]):
     def n_nodes(self) -> int:
         return len(self.nodes.sizes)
 
-    def grouped(self, groups: Unsigned) -> "Graph[Nodes]":
+    def grouped(self, groups: Unsigned) -> Graph[Nodes]:
         """The graph of groups of nodes, numbered from 0 with no gaps."""
         count = int(groups.max()) + 1
         nodes = each(lambda field: sum_by(groups, field, count), self.nodes)
         return Graph(nodes, self.edges.between(groups))
 
 
-def look_up(table: NDArray[Word], indices: Unsigned) -> NDArray[Word]:
+def look_up[Word: (np.uint32, np.float32)](
+    table: NDArray[Word], indices: Unsigned
+) -> NDArray[Word]:
     """`table[indices]`, in a third of the time."""
     assert table.itemsize == 4
     out = np.empty(indices.shape, np.uint32)
@@ -134,7 +135,7 @@ def connect(n_nodes: int, firsts: Unsigned, seconds: Unsigned) -> Unsigned:
     return groups
 
 
-def merge(
+def merge[Nodes: Group | Region](
     graph: Graph[Nodes],
     cost: Callable[[Graph[Nodes]], Singles],
     excess: Callable[[Graph[Nodes]], int],

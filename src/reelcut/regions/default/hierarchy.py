@@ -44,7 +44,7 @@ class BlockHierarchy:
             coarse[greatest(fine, sum_by(places.astype(np.uint32), sizes, len(pairs)))]
         )
 
-    def merged(self, owners: Labels) -> "BlockHierarchy":
+    def merged(self, owners: Labels) -> BlockHierarchy:
         """With id `i` renamed `owners[i]`."""
         merged = BlockHierarchy(self._settings)
         for block, ids in zip(self._blocks, self._ids, strict=True):

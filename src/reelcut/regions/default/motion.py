@@ -1,6 +1,6 @@
 """How each cell moves: dense flow, made sharp at the edges of objects."""
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,8 +15,6 @@ from reelcut.regions.default.sums import Overlap
 from reelcut.regions.flow import Flow
 from reelcut_kernels.regions.default import gradients, matching
 from reelcut_kernels.regions.default.pixels import SAMPLES, Mesh, Words, pick_samples
-
-Picture = TypeVar("Picture", Words, Unsigned)
 
 
 class Neighbour(NamedTuple):
@@ -149,7 +147,7 @@ def _polish(
     return np.hstack(halves), equations[:, 0] + equations[:, 2]
 
 
-def _cached(picture: Picture) -> Picture:
+def _cached[Picture: (Words, Unsigned)](picture: Picture) -> Picture:
     """Read it through once. The processor fetches ahead of that, but not of scattered reads."""
     picture.max()
     return picture

@@ -1,7 +1,7 @@
 """The empty scene behind a camera that stays in place, and how a frame differs from it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -21,8 +21,6 @@ FEWEST_SAMPLES = 3
 # Shade that varies by less than this log ratio from cell to cell has no outline.
 SOFT_STEP = 0.05
 SQUARE = np.ones((3, 3), np.uint8)
-
-Pixels = TypeVar("Pixels", Bytes, Singles)
 
 
 class Sample(NamedTuple):
@@ -73,7 +71,7 @@ class Backdrop:
     """Each pixel's median and spread over the frames in which no object covered it."""
 
     def __init__(
-        self, samples: Sequence[Sample], earlier: "Backdrop | None", settings: Settings
+        self, samples: Sequence[Sample], earlier: Backdrop | None, settings: Settings
     ) -> None:
         """What the samples do not show comes from `earlier`, or else from the pixels around.
 
@@ -128,7 +126,7 @@ class Backdrop:
         return Change(changed, np.log1p(mean(detail)), outlined)
 
 
-def _shifted(image: Pixels, x: float, y: float) -> Pixels:
+def _shifted[Pixels: (Bytes, Singles)](image: Pixels, x: float, y: float) -> Pixels:
     if not (x or y):
         return image
     matrix, size = np.array([[1, 0, x], [0, 1, y]]), image.shape[1::-1]

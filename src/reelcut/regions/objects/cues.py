@@ -8,7 +8,6 @@ from reelcut.arrays import Indices, Mask, Singles, Unsigned
 from reelcut.regions.default.cells import Cells
 from reelcut.regions.default.frames import CellFrame
 from reelcut.regions.default.graph import Edges
-from reelcut.regions.default.sums import Sums
 from reelcut.regions.objects.settings import Settings
 from reelcut_kernels.regions.objects import edges, spreading
 
@@ -80,7 +79,9 @@ def clearness(speeds: Singles, noise: float | Singles) -> Singles:
     return np.asarray(speeds**2 / (speeds**2 + (CLEAR * noise) ** 2))
 
 
-def shortest_paths(graph: Edges[Sums], steps: Singles, starts: Singles) -> tuple[Singles, Unsigned]:
+def shortest_paths[Sums: tuple[Singles, ...]](
+    graph: Edges[Sums], steps: Singles, starts: Singles
+) -> tuple[Singles, Unsigned]:
     """Each cell's least sum of a cell's start and the steps from there, and which cell that is."""
     distances, sources = starts.astype(np.float32), np.arange(len(starts), dtype=np.uint32)
     spreading.shorten_paths(graph.firsts, graph.seconds, steps, distances, sources)

@@ -78,7 +78,8 @@ class MotionEvidence:
         background = (1 - chances) ** 4 + 1e-6
         frames = zip(volume.by_frame(self._drift), volume.by_frame(background), strict=True)
         calm = self._calm(
-            self._least_drift + volume.for_cells([own @ say / say.sum() for own, say in frames])
+            self._least_drift
+            + volume.for_cells([float(own @ say / say.sum()) for own, say in frames])
         )
         places = np.concatenate([clue.frame.cells.centres for clue in volume.clues])
         near = self._bins(places / settings.near_pixels, settings.near_frames).means(chances)

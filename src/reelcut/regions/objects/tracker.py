@@ -175,7 +175,7 @@ class Tracker:
 
 def _sightings(clue: Clue, scores: Singles, members: Indices, patches: Indices) -> list[Sighting]:
     """Describe the patches that the cells `members` make up."""
-    cells, count = clue.frame.cells, patches.max(initial=-1) + 1
+    cells, count = clue.frame.cells, int(patches.max(initial=-1)) + 1
     groups, sizes, motion = patches.astype(np.uint32), cells.sizes[members], clue.frame.motion
     areas = sum_by(groups, sizes, count)
 
@@ -198,4 +198,4 @@ def _sightings(clue: Clue, scores: Singles, members: Indices, patches: Indices) 
     means = (mean(values[members]) for values in measures)
     parallax = mean(clue.parallax(members)) * at_rim
     histograms = histograms.reshape(-1, N_COLOURS)
-    return list(map(Sighting, areas, boxes, *means, histograms, parallax))
+    return list(map(Sighting, areas, boxes, *means, histograms, parallax, strict=True))

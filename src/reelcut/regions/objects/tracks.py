@@ -59,7 +59,7 @@ class Track:
         self._stir = self._parallax = self._evidence = 0.0
 
     @property
-    def whole(self) -> "Track":
+    def whole(self) -> Track:
         """The track that it is now known as."""
         return self.host.whole if self.host else self
 
@@ -92,7 +92,7 @@ class Track:
         least, most = self.box + np.array([[-BOX_NOISE], [BOX_NOISE]])
         self.has_left = bool((most < 0).any() or (least > size[::-1]).any())
 
-    def absorb(self, part: "Track") -> None:
+    def absorb(self, part: Track) -> None:
         """Take in a track that proved to be a part of this one, or this one come back."""
         part.host, part.template = self, None
         self.farthest = max(self.farthest, part.farthest)
@@ -102,7 +102,7 @@ class Track:
 
     def shared_colours(self, histogram: Singles) -> float:
         """How many of a patch's pixels have this track's colours, in its proportions."""
-        usual = self._look * (max(self.full_area, histogram.sum()) / self._weight)
+        usual = self._look * (np.maximum(self.full_area, histogram.sum()) / self._weight)
         return float(np.minimum(usual, histogram).sum())
 
     def is_object(self, shot_length: int, settings: Settings) -> bool:
@@ -130,7 +130,7 @@ class Track:
         unseen = abs(self.velocity) * self.missed
         return np.asarray(settings.stretch * self.full_extent + settings.stray * unseen, np.float32)
 
-    def misfit(self, host: "Track", settings: Settings) -> float:
+    def misfit(self, host: Track, settings: Settings) -> float:
         """How badly it would do as a part of `host`. Under 1 it is one.
 
         A part moves like its host, or is small and stays with it like a limb. It touches the

@@ -1,6 +1,7 @@
 """The cells of a window of frames as one graph, and the ways to pool values over it."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class Volume:
         cells = [clue.frame.cells for clue in clues]
         self.sizes = np.concatenate([part.sizes for part in cells])
         self._counts = [len(part.sizes) for part in cells]
-        self._starts = np.cumsum([0, *self._counts], dtype=np.uint32)
+        self._starts = list(accumulate(self._counts, initial=0))
 
         borders = [c.bonds.shifted(s, s) for c, s in zip(clues, self._starts, strict=False)]
         links = [

@@ -74,7 +74,7 @@ def _tracked(
         if not shifts:
             backdrop, shifts = _first_backdrop(window, settings)
         if backdrop:
-            changes = list(map(backdrop.change, window, shifts))
+            changes = list(map(backdrop.change, window, shifts, strict=True))
             scores, known = judge(BackdropEvidence(window, changes, settings)), []
         else:
             known += motion_cues(window, len(known), settings)
@@ -114,7 +114,7 @@ def _first_backdrop(
         return None, []
     tracker, cues = Tracker(settings), list(motion_cues(window, 0, settings))
     scores = foreground(MotionEvidence(window, cues, settings))
-    partings = list(map(tracker.add, window, scores))
+    partings = list(map(tracker.add, window, scores, strict=True))
     covered = list(map(tracker.objects_in, partings))
     return Backdrop(_samples(window, covered, shifts, SAMPLE_STEP // 2), None, settings), shifts
 

@@ -31,7 +31,7 @@ class Pixels(NamedTuple):
     origins: Unsigned
     """The place that each came from in the frame before."""
 
-    def select(self, which: Indices | slice) -> "Pixels":
+    def select(self, which: Indices | slice) -> Pixels:
         return Pixels(self.colours[which], self.places[which], self.origins[which])
 
 
