@@ -4,6 +4,7 @@ import errno
 import os
 import secrets
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
@@ -190,7 +191,7 @@ def _publish(draft: Draft, undo: ExitStack) -> None:
             _move(draft.path / name, draft.target / name, undo)
         return
     for file in (sidecar_of(draft.target), draft.target):
-        if os.path.isfile(file):  # noqa: PTH113 (Path's raises on a name that is too long.)
+        if file.is_file():
             _move(file, old / file.name, undo)
     _move(draft.path, draft.target, undo)
     for sidecar in list(draft.path.parent.iterdir()):
@@ -227,8 +228,9 @@ def _check_apart(target: Path, others: list[Path]) -> None:
 
 
 def _check_place(target: Path, shown: StrPath, is_folder: bool, force: bool) -> None:
-    if target.exists():
-        if not (target.is_dir() if is_folder else target.is_file()):
+    # Not `exists`, which says no to a name that is too long or in a closed folder.
+    with suppress(FileNotFoundError, NotADirectoryError):
+        if not (stat.S_ISDIR if is_folder else stat.S_ISREG)(target.stat().st_mode):
             kind = "folder" if is_folder else "regular file"
             raise ReelcutError(f"{shown} exists and is not a {kind}; choose another name")
         is_empty = is_folder and all(

@@ -24,7 +24,11 @@ def otio():
 @pytest.mark.parametrize("tag", ["00:00:00:00", "00:00:00;00"])
 def test_timecodes_agree_with_opentimelineio(otio, rate, tag):
     edit = edit_of(timed_events(rate, timecode=tag), whole_frames=True)
-    minutes = np.r_[:22, 59:62, 1438:1443] * 60 * float(rate)
+    assert edit.timecode(24 * 3600 * round(rate) - 2592 * round(rate / 30) * edit.drop_frame) == (
+        "00:00:00;00" if edit.drop_frame else "00:00:00:00"
+    )
+    # Its non-drop timecode at NTSC rates starts again 86 seconds before midnight.
+    minutes = np.r_[:22, 59:62, 1435:1438] * 60 * float(rate)
     for position in np.add.outer(minutes.round(), np.arange(-6, 7)).clip(0).ravel().tolist():
         time = otio.opentime.RationalTime(position, float(rate))
         assert edit.timecode(position) == time.to_timecode(time.rate, edit.drop_frame)
