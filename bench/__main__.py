@@ -19,12 +19,14 @@ ACCURACY = (
     "regions_accuracy",
     "regions_ablations",
     "objects_accuracy",
+    "objects_overlays",
     "objects_ablations",
     "regions_paper",
     "events_paper",
 )
 SPEED = (
     "events_speed",
+    "series_speed",
     "video_speed",
     "footage_speed",
     "regions_speed",

@@ -25,6 +25,7 @@ ABLATIONS = {
     "No backdrop": replace(DEFAULTS, shake=0),
     "No parts: whole regions only": replace(DEFAULTS, part_limit=DEFAULTS.whole_limit),
     "No pooling along the flow": replace(DEFAULTS, memory=0),
+    "Paths ignore jolts": replace(DEFAULTS, bond_jolt=1e9),
     "No evening out": replace(DEFAULTS, space_bond=0, time_bond=0),
     "No joining of tracks": replace(DEFAULTS, like_velocity=0, limb=0),
     "No test of evidence or travel": replace(

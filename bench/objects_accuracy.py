@@ -60,7 +60,7 @@ def cases(data: Path, *, later: bool = False) -> Iterator[Case]:
     """
     for path in sorted(data.glob("objects/*.mp4")):
         kind, truth = path.stem.split("-")[0], np.load(path.with_suffix(".npz"))["truth"]
-        score = partial(_mask_score, truth, kind == "davis")
+        score = partial(mask_score, truth, kind == "davis")
         yield Case(kind, path.stem, path, dict(enumerate(truth)), score)
         if kind == "davis" and (strip := _empty_strip(path, truth)) is not None:
             nothing = dict(enumerate(np.zeros(strip.shape[:3], np.uint8)))
@@ -80,7 +80,7 @@ def headline(scores: Iterable[dict[str, float]]) -> dict[str, float]:
     return {key: summarize([s for s in scores if key in s])[key] for key in COLUMNS}
 
 
-def _mask_score(truth: np.ndarray, by_frame: bool, labels: Iterable[np.ndarray]) -> dict:
+def mask_score(truth: np.ndarray, by_frame: bool, labels: Iterable[np.ndarray]) -> dict:
     """DAVIS's J, the mean IoU of the frames, or else the F-measure of all the pixels."""
     found = np.array([frame > 0 for frame in labels])
     truth = truth[: len(found)]

@@ -19,6 +19,7 @@ from scipy.special import expit
 from bench.data import run
 from bench.measure import print_table
 from bench.objects_accuracy import VOID, Case, cases, pictures
+from reelcut.regions.default.bars import without_bars
 from reelcut.regions.default.borders import enlarged
 from reelcut.regions.default.frames import CellFrame, cell_frames
 from reelcut.regions.objects.backdrop_terms import BackdropEvidence
@@ -109,7 +110,9 @@ def samples_of(case: Case, settings: Settings, which: str) -> Iterator[tuple[str
         for clue, own, score in frames:
             number = numbers[id(clue.frame)]
             if number in case.truth and (number + 1 not in case.truth or number % FRAME_STEP == 1):
-                pixels = _pixels(clue.frame.cells.labels, case.truth[number])
+                truth, bars = case.truth[number], clue.frame.picture.bars
+                truth = truth if bars is None else without_bars(truth, bars)[0]
+                pixels = _pixels(clue.frame.cells.labels, truth)
                 dull = (score < -3) & (pixels[:, 1:].sum(axis=1) == 0)
                 pixels[dull] *= CELL_STEP
                 kept = ~dull | (np.arange(len(dull)) % CELL_STEP == 0)

@@ -13,6 +13,8 @@ THUMBNAIL_SIZE = HEIGHT, WIDTH
 # A bar is no brighter than video-range black shown as if it were full range, plus ringing.
 # In dark footage it must also be much darker than the picture.
 BLACK, BAR_DIMMER = 20, 8
+# As a share of the side. An upright video in a wide frame has bars of 0.34.
+WIDEST_BAR = 3 / 8
 # Bins of brightness, red and blue. The step is about the chroma of an ordinary coloured surface.
 COLOUR_BINS, CHROMA_STEP = (7, 3, 3), 24.0
 
@@ -41,6 +43,7 @@ def stretched(image: Image, size: Size) -> Image:
 
 
 def _bars(image: Image) -> tuple[int, int]:
-    """Each bar, with the line that it shares with the picture. A quarter of each side is kept."""
+    """Each bar, with the line that it shares with the picture."""
     top, left = dark_margins(image.reshape(HEIGHT, -1), BLACK, BAR_DIMMER)
-    return min(top + (top > 0), 3 * HEIGHT // 8), min(left + (left > 0), 3 * WIDTH // 8)
+    most = int(WIDEST_BAR * HEIGHT), int(WIDEST_BAR * WIDTH)
+    return min(top + (top > 0), most[0]), min(left + (left > 0), most[1])

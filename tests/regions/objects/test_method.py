@@ -153,7 +153,7 @@ def test_objects_of_one_colour_that_cross_keep_their_ids(pan):
 def test_a_track_is_shown_by_its_evidence_and_not_by_its_age(score, length, shown):
     def sighting(time):
         box, velocity = np.float32([[0, 0], [9, 9]]) + 3 * time, np.float32([3, 3])
-        return Sighting(81, box, velocity, 4.3, 0 * velocity, score, np.ones(1), 0)
+        return Sighting(81, box, velocity, 4.3, 0 * velocity, score, np.ones(1), 0, 0)
 
     track = Track(sighting(0))
     for time in range(length):

@@ -19,6 +19,8 @@ class Scales(NamedTuple):
     """The unit of shear between cells at rest."""
     plain: np.float32
     """The step in colour that shading explains."""
+    jolt: np.float32
+    """The change of velocity along a link, in units of `slow` plus the speed, that halves it."""
 
 
 @kernel(inline=True)
@@ -62,13 +64,18 @@ def weigh_borders(
 def weigh_links(
     ends: tuple[Unsigned, Unsigned],
     pixels: Singles,
-    colours: tuple[Singles, Singles],
+    now: tuple[Singles, Singles, Singles],
+    then: tuple[Singles, Singles, Singles],
     scales: Scales,
     bonds: Singles,
 ) -> None:
-    """Fill in the bond of each link between two frames, whose cells have these `colours`."""
-    (firsts, seconds), (now, then) = ends, colours
+    """Fill in the bond of each link between two frames' colours, velocities and speeds."""
+    (firsts, seconds), weights = ends, np.empty_like(pixels)
     for edge in range(len(firsts)):
-        bonds[edge] = _distance(now, firsts[edge], then, seconds[edge], 3)
+        one, other = firsts[edge], seconds[edge]
+        unit = scales.jolt * (scales.slow + min(now[2][one], then[2][other]))
+        jolt = _distance(now[1], one, then[1], other, 2) / unit
+        weights[edge] = pixels[edge] / (np.float32(1) + jolt * jolt)
+        bonds[edge] = _distance(now[0], one, then[0], other, 3)
     for edge in range(len(firsts)):
-        bonds[edge] = pixels[edge] * (decay(bonds[edge] / scales.colour) + scales.weakest)
+        bonds[edge] = weights[edge] * (decay(bonds[edge] / scales.colour) + scales.weakest)

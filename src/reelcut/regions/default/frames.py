@@ -6,10 +6,13 @@ from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
 
-from reelcut.arrays import Bytes, Image, Size
+import numpy as np
+
+from reelcut.arrays import Bytes, Doubles, Image, Size
 from reelcut.crew import Crew, Task
 from reelcut.images import PackedImage, shrunk
 from reelcut.memory import reuse_freed_memory
+from reelcut.regions.default.bars import Bars, without_bars
 from reelcut.regions.default.cells import Cells, cell_step, find_cells
 from reelcut.regions.default.colours import Lab, lab_of
 from reelcut.regions.default.graph import Edges
@@ -34,6 +37,8 @@ class Picture(NamedTuple):
     time: float | None
     duration: float
     guide: PackedImage
+    bars: Doubles | None = None
+    """The share of the guide's height and width, at each end, that the working image lacks."""
 
 
 class CellFrame(NamedTuple):
@@ -78,6 +83,8 @@ def cell_frames(
         lambda read: shrunk(read.image, THUMBNAIL_SIZE),
         lambda read: None if source.kind == "photos" else read.picture.time,
     )
+    if settings.inside_bars:
+        pictures = _inside_bars(pictures)
     with nullcontext(crew) if crew else Crew(source.selection.threads) as helping:
         yield from helping.results(_tasks(pictures, step, settings), FRAMES_AHEAD)
 
@@ -85,6 +92,20 @@ def cell_frames(
 class _Read(NamedTuple):
     picture: Picture
     image: Image
+
+
+def _inside_bars(pictures: Iterator[tuple[_Read, bool]]) -> Iterator[tuple[_Read, bool]]:
+    """A change of bars counts as a cut."""
+    bars = Bars()
+    for read, is_cut in pictures:
+        bars = Bars() if is_cut else bars
+        changed = bars.see(read.image)
+        if any(bars.widths):
+            shares = np.divide(bars.widths, read.image.shape[:2])
+            inner, shares = without_bars(read.picture.guide.image(), shares)
+            inner = shrunk(inner, scaled_to_area(inner[..., 0].shape, WORKING_PIXELS))
+            read = _Read(read.picture._replace(bars=shares), inner.copy())
+        yield read, is_cut or changed
 
 
 class _Parts(NamedTuple):

@@ -74,7 +74,8 @@ def _labelled_frames(
                 labels = enlarged(regions, source.size).view(np.int32)
                 cells = frame.cells.labels.shape, frame.cells.sizes, frame.colours
                 patches = partial(Patches, *cells, numbers[own], frame.motion)
-                yield LabelledFrame(labels, *frame.picture, patches)
+                time, duration, guide, _ = frame.picture
+                yield LabelledFrame(labels, time, duration, guide, patches)
             if keep:
                 for block, regions in settled:
                     hierarchy.add(block, numbers[regions])

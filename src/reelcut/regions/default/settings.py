@@ -36,6 +36,8 @@ class Settings:
     """Colours are in Lab units, and lengths in pixels of the working size."""
 
     # Cells.
+    inside_bars: bool = False
+    """Whether black bars are cut off first, so that shots may differ in size."""
     cells: int = 2100
     """In a frame. Twice as many take longer, and found no more objects on BMS."""
     compactness: float = 6.0

@@ -15,6 +15,10 @@ from reelcut_kernels.regions.objects import edges, spreading
 CLEAR = 4
 # Scenery seldom passes more than this many times as fast as the rest does.
 NEAREST = 3
+# Captions and logos lie beyond this share of the way from the frame's centre to its edge.
+MARGIN = 0.6
+# They move in the picture by under this share of what the scene does, which no camera keeps up.
+PINNED = 1 / 4
 
 
 class Bond(NamedTuple):
@@ -54,6 +58,13 @@ class Clue(NamedTuple):
         cosines = np.maximum(product, 0) / ((pan + self.noise) * (speeds + self.noise))
         return np.asarray(cosines**2 * pan / (pan + speeds / NEAREST + 1e-6))
 
+    def pinned(self, cells: Indices) -> Mask:
+        """Which cells stay in place near the frame's edge, while the scene passes under them."""
+        motion, centres = self.frame.motion, self.frame.cells.centres[cells]
+        camera, size = motion.camera[cells], self.frame.cells.labels.shape[::-1]
+        stays = lengths(camera + motion.velocity[cells]) < PINNED * (lengths(camera) - self.noise)
+        return np.asarray(stays & (abs(2 * centres / size - 1).max(axis=1) > MARGIN))
+
 
 def clue_of(frame: CellFrame, earlier: CellFrame | None, settings: Settings) -> Clue:
     """Weigh a frame's edges, and measure its noise. O(cells)."""
@@ -62,15 +73,16 @@ def clue_of(frame: CellFrame, earlier: CellFrame | None, settings: Settings) -> 
     noise = settings.least_noise + 2 * quantile(speeds, 0.5)
     strength, shear, steps = np.empty((3, len(borders.firsts)), np.float32)
     bond = settings.bond_colour, settings.bond_shear, settings.weakest_bond
-    scales = edges.Scales(*map(np.float32, (*bond, noise + settings.slow, settings.plain_step)))
+    units = noise + settings.slow, settings.plain_step, settings.bond_jolt
+    scales = edges.Scales(*map(np.float32, (*bond, *units)))
     ends, own = (borders.firsts, borders.seconds), (cells.colours, motion.velocity, speeds)
     edges.weigh_borders(ends, tuple(borders.sums), own, scales, (strength, shear, steps))
     bonds, links = Edges(*ends, Bond(strength)), None
     if frame.links and earlier:
         now, then, (pixels,) = frame.links
         links = Edges(now, then, Bond(np.empty_like(pixels)))
-        colours = cells.colours, earlier.cells.colours
-        edges.weigh_links((now, then), pixels, colours, scales, links.sums.strength)
+        before = earlier.cells.colours, earlier.motion.velocity, lengths(earlier.motion.velocity)
+        edges.weigh_links((now, then), pixels, own, before, scales, links.sums.strength)
     return Clue(frame, bonds, links, shear, steps, noise, speeds, _on_rim(cells))
 
 

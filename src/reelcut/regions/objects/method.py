@@ -7,7 +7,9 @@ from itertools import count
 import cv2
 import numpy as np
 
-from reelcut.arrays import Mask, Size, Unsigned
+from reelcut.arrays import Mask, Singles, Size, Unsigned
+from reelcut.images import PackedImage
+from reelcut.regions.default.bars import with_bars
 from reelcut.regions.default.borders import enlarged, pixel_regions
 from reelcut.regions.default.cells import Cells, mean_colours
 from reelcut.regions.default.frames import CellFrame, cell_frames
@@ -36,26 +38,34 @@ def label_objects(
     """0 is the background, and objects count from 1 in order of first appearance."""
     numbers = count(1)
     for found, shot_length in parted_frames(frames, settings):
-        picture, image, cells, motion, _ = found.frame
-        owners, colours = found.parting.owners, mean_colours(image, cells)
-        wholes = [track.whole for track in found.parting.tracks]
+        (time, duration, guide, bars), image, cells, motion, _ = found.frame
+        owners, wholes = found.parting.owners, [track.whole for track in found.parting.tracks]
         for track in wholes:
             if not track.number and track.is_object(shot_length, settings):
                 track.number = next(numbers)
         ids = np.array([0, *(track.number for track in wholes)], np.uint32)[owners]
+        ids = _with_scraps(ids, owners > 0, cells) if ids.any() else ids
+        places, sizes, colours = cells.labels, cells.sizes, mean_colours(image, cells)
+        both = np.hstack([motion.flow, motion.velocity])
+        if bars is not None:  # They are one more cell, which is black and still.
+            places = with_bars(places, bars, len(ids))
+            sizes = np.append(sizes, np.float32(places.size - cells.labels.size))
+            ids = np.append(ids, np.uint32(0))
+            colours, both = (np.pad(rows, ((0, 1), (0, 0))) for rows in (colours, both))
         if ids.any():
-            ids = _with_scraps(ids, owners > 0, cells)
-            pixels = pixel_regions(picture.guide, cells.labels, colours, ids, CELLS)
-            if pixels.shape == cells.labels.shape:  # No enlargement has smoothed the borders.
-                pixels = _rounded(pixels)
-            else:
-                _fill_notches(pixels, round(NOTCH * len(pixels) / len(cells.labels)))
-            labels = enlarged(pixels, size).view(np.int32)
+            labels = enlarged(_painted(guide, places, colours, ids), size).view(np.int32)
         else:
             labels = np.zeros(size, np.int32)
-        both = np.hstack([motion.flow, motion.velocity])
-        patches = partial(Patches, cells.labels.shape, cells.sizes, colours, ids, both)
-        yield LabelledFrame(labels, *picture, patches)
+        patches = partial(Patches, places.shape, sizes, colours, ids, both)
+        yield LabelledFrame(labels, time, duration, guide, patches)
+
+
+def _painted(guide: PackedImage, cells: Unsigned, colours: Singles, ids: Unsigned) -> Unsigned:
+    pixels = pixel_regions(guide, cells, colours, ids, CELLS)
+    if pixels.shape == cells.shape:  # No enlargement has smoothed the borders.
+        return _rounded(pixels)
+    _fill_notches(pixels, round(NOTCH * len(pixels) / len(cells)))
+    return pixels
 
 
 def _with_scraps(ids: Unsigned, foreground: Mask, cells: Cells) -> Unsigned:

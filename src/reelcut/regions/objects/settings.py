@@ -77,6 +77,9 @@ class Settings:
     """...and over this jump in velocity..."""
     weakest_bond: float = 0.02
     """...down to this share."""
+    bond_jolt: float = 5.0
+    """A bond in time halves where the velocity changes by this many times the lesser speed and the
+    noise. Or the ground that an object uncovers would take on its drift."""
     memory: float = 0.9
     """The weight of a cue one frame away along the flow."""
 
@@ -156,6 +159,7 @@ class Settings:
 
 DEFAULTS = Settings()
 CELLS = FrontEnd(
+    inside_bars=True,
     # Single cells are judged by their motion. With the flow of regions, DAVIS's J is 0.03 lower.
     cells=2900,
     flow_pixels=427 * 240,

@@ -197,5 +197,6 @@ def _sightings(clue: Clue, scores: Singles, members: Indices, patches: Indices) 
     measures = motion.velocity, clue.speeds, motion.camera, np.maximum(scores, 0)
     means = (mean(values[members]) for values in measures)
     parallax = mean(clue.parallax(members)) * at_rim
+    pinned = mean(clue.pinned(members).astype(np.float32))
     histograms = histograms.reshape(-1, N_COLOURS)
-    return list(map(Sighting, areas, boxes, *means, histograms, parallax, strict=True))
+    return list(map(Sighting, areas, boxes, *means, histograms, parallax, pinned, strict=True))

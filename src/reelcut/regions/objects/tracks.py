@@ -32,6 +32,8 @@ class Sighting(NamedTuple):
     """Pixels by colour."""
     parallax: float
     """How much it moves as near scenery would, from 0 to 1."""
+    pinned: float
+    """The share of it that keeps its place in the picture, as a caption does."""
 
 
 class Track:
@@ -56,7 +58,8 @@ class Track:
         self.farthest = 0.0
         """How far it has been from where it began, both by the flow and by its box."""
         self._travel, self._origin = 0 * first.velocity, first.box.mean(axis=0) - first.camera
-        self._stir = self._parallax = self._evidence = 0.0
+        self._stir = self._parallax = self._pinned = self._evidence = 0.0
+        self._was_pinned = first.pinned
 
     @property
     def whole(self) -> Track:
@@ -83,6 +86,9 @@ class Track:
         moved = 3 * _length(self.box.mean(axis=0) - self._origin) + BOX_NOISE
         self.farthest = max(self.farthest, min(_length(self._travel), moved))
         self._parallax += sighting.parallax
+        # The lesser of two frames, since anything may halt for one.
+        self._pinned += sighting.speed * min(sighting.pinned, self._was_pinned)
+        self._was_pinned = sighting.pinned
         self._evidence += sighting.score
 
     def miss(self, camera: Singles, size: Size) -> None:
@@ -106,7 +112,7 @@ class Track:
         return float(np.minimum(usual, histogram).sum())
 
     def is_object(self, shot_length: int, settings: Settings) -> bool:
-        """Whether it has shown clearly, has gone somewhere, and is not passing scenery.
+        """Whether it has shown clearly, has gone somewhere, and is no passing scenery or caption.
 
         Leaves sway and water flows, but they stay where they are. An object gets clear of that
         doubt by going far, or by going one way with all its parts.
@@ -119,6 +125,7 @@ class Track:
             and self.farthest >= settings.least_travel * min(doubt, 1)
             and self.farthest >= min(settings.clear_travel, wandered)
             and self._parallax < self.age / 4
+            and self._pinned <= self._stir / 4
         )
 
     def reach(self, settings: Settings) -> Singles:
