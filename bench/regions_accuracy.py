@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-import higra
 import numpy as np
-from scipy.ndimage import gaussian_filter
-from skimage.color import rgb2lab
 from skimage.segmentation import slic
 
 from bench.data import Clip, region_clips, run, summarize
 from bench.measure import print_table
+from bench.older_peers import in_peer_python, watershed
 from bench.regions_paper import MEASURES, PUBLISHED
 from reelcut import segment_regions
 
@@ -93,17 +91,7 @@ def _slic(frames: np.ndarray) -> list[np.ndarray]:
 
 
 def _watershed(frames: np.ndarray) -> list[np.ndarray]:
-    """The watershed hierarchy by volume, on blurred Lab with 6-adjacency."""
-    shape, colours = frames.shape[:3], gaussian_filter(rgb2lab(frames), (0, 1, 1, 0))
-    steps = np.vstack([np.eye(3, dtype=int), -np.eye(3, dtype=int)])
-    graph = higra.get_nd_regular_graph(shape, steps)
-    weights = higra.weight_graph(graph, colours, higra.WeightFunction.L2)
-    tree, altitudes = higra.watershed_hierarchy_by_volume(graph, weights)
-    cuts = higra.HorizontalCutExplorer(tree, altitudes)
-    return [
-        cuts.horizontal_cut_from_num_regions(count).labelisation_leaves(tree).reshape(shape)
-        for count in COUNTS
-    ]
+    return in_peer_python(watershed, frames, COUNTS)
 
 
 if __name__ == "__main__":

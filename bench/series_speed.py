@@ -1,26 +1,20 @@
-"""Time on the series beside claspy, which pins older libraries and so is in no extra."""
+"""Time on the series beside claspy."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-from claspy.segmentation import BinaryClaSPSegmentation
-
 from bench.data import run
 from bench.events_accuracy import series
 from bench.measure import cpu_seconds, print_table
+from bench.older_peers import clasp_seconds, in_peer_python
 from reelcut import segment_events
 
 
 def against_clasp(data: Path) -> Iterator[list[object]]:
     columns = [sequence.features.ravel() for sequence in series(data)]
 
-    def clasp(some: list[np.ndarray]) -> list[np.ndarray]:
-        return [BinaryClaSPSegmentation(n_jobs=1).fit_predict(column) for column in some]
-
     seconds = cpu_seconds(lambda: [segment_events(column) for column in columns])
-    clasp(columns[:1])  # It compiles.
-    peer_seconds = cpu_seconds(lambda: clasp(columns), 1)
+    peer_seconds = in_peer_python(clasp_seconds, columns)
     yield [len(columns), seconds, peer_seconds, f"{peer_seconds / seconds:.1f}x"]
 
 
