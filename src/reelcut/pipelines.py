@@ -23,7 +23,7 @@ lazy from reelcut.export.regions.report import report_writer
 
 
 def _report_writer(draft: Draft, stream: Stream) -> AbstractContextManager[Sink]:
-    return report_writer(draft, stream)
+    return report_writer(draft, stream)  # Naming it in the table would load Jinja in every run.
 
 
 _WRITERS: dict[str, Callable[[Draft, Stream], AbstractContextManager[Sink]]] = {
