@@ -11,9 +11,8 @@ from matplotlib.figure import Figure
 
 from reelcut.errors import ReelcutError
 from reelcut.events.segment import segment_events
-from reelcut.export.events.formats import SUFFIXES
 from reelcut.pictures.events import GROUP_COLOURS, NO_COLOUR, event_colours
-from tests.export.results import saved, timed_events
+from tests.export.results import INSTALLED_SUFFIXES, saved, timed_events
 
 
 def test_what_stays_keeps_its_fields():
@@ -41,7 +40,7 @@ def test_a_fresh_result_measures_its_new_boundaries_and_goes_to_every_writer(tmp
     fixed = segment_events(values, fps=1).with_boundaries([37, 70], titles=["a", "b", "Coda"])
     assert fixed.strengths[0] > 0.5 > fixed.strengths[1]
     assert fixed.cut(2).boundaries.tolist() == [37]
-    for suffix in SUFFIXES:
+    for suffix in INSTALLED_SUFFIXES:
         assert "Coda" in saved(fixed, tmp_path / f"e{suffix}")
 
 

@@ -4,13 +4,17 @@ import resource
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
+from importlib.util import find_spec
 
 import numpy as np
 
 from reelcut.events.result import Events
-from reelcut.export.events.formats import save_events
+from reelcut.export.events.formats import SUFFIXES, save_events
 from reelcut.sources.opening import open_frames
 from reelcut.sources.timeline import Timeline
+
+_MISSING = () if find_spec("opentimelineio") else (".otio", ".xml", ".fcpxml")
+INSTALLED_SUFFIXES = [suffix for suffix in SUFFIXES if suffix not in _MISSING]
 
 
 def events_on(timeline, boundaries):

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reelcut.errors import ReelcutError
-from reelcut.export.events.formats import SUFFIXES, check_events_file, save_events
+from reelcut.export.events.formats import check_events_file, save_events
 from reelcut.export.events.names import event_stems
 from reelcut.export.events.tables import events_table
 from reelcut.sources.opening import open_source
 from reelcut.sources.timeline import Timeline
-from tests.export.results import events_on, saved, timed_events
+from tests.export.results import INSTALLED_SUFFIXES, events_on, saved, timed_events
 
 pytestmark = pytest.mark.filterwarnings("ignore:YouTube needs")
 
@@ -72,7 +72,7 @@ def test_ffmpeg_reads_the_chapters(tmp_path, name):
     assert chapters[1]["metadata"]["title"].rstrip() == "Event 2: " + name.replace("\n", "\ufffd")
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("suffix", INSTALLED_SUFFIXES)
 def test_a_partial_result_is_marked_everywhere(tmp_path, suffix):
     whole = saved(timed_events(), tmp_path / f"e{suffix}")
     partial = timed_events(damage="x.mp4 ends early")
@@ -84,8 +84,8 @@ def test_a_partial_result_is_marked_everywhere(tmp_path, suffix):
 
 @pytest.mark.parametrize("suffix", [".vtt", ".ffmeta", ".txt", ".edl", ".otio", ".xml", ".fcpxml"])
 def test_timed_formats_ask_for_a_rate(tmp_path, suffix):
-    if suffix in (".otio", ".xml", ".fcpxml"):
-        pytest.importorskip("opentimelineio")
+    if suffix not in INSTALLED_SUFFIXES:
+        pytest.skip("it needs the otio extra")
     with pytest.raises(ReelcutError, match="--fps"):
         save_events(events_on(Timeline(9), [4]), tmp_path / f"e{suffix}")
     for array in (np.zeros((5, 2)), np.zeros((5, 8, 8, 3))):

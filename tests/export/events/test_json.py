@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reelcut.errors import ReelcutError
-from reelcut.export.events.formats import SUFFIXES, save_events
+from reelcut.export.events.formats import save_events
 from reelcut.export.events.json_file import load_events
 from reelcut.export.records import read_record
 from reelcut.sources.timeline import Timeline
-from tests.export.results import events_on, saved, timed_events
+from tests.export.results import INSTALLED_SUFFIXES, events_on, saved, timed_events
 
 VERSION_1 = Path(__file__).with_name("version-1.json")
 
@@ -63,7 +63,7 @@ def test_json_loads_again_whole(tmp_path_factory, cuts, timed, name, damage):
 
 
 @pytest.mark.filterwarnings("ignore:YouTube needs")
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("suffix", INSTALLED_SUFFIXES)
 def test_a_version_1_file_goes_to_every_format_without_its_source(tmp_path, suffix):
     events = load_events(VERSION_1)
     assert events.boundaries.tolist() == [2]
