@@ -50,9 +50,8 @@ class Edit(NamedTuple):
         return one_line(self.events.titles[index]) if self.events.titles else ""
 
     def timecode(self, position: float) -> str:
-        """Drop-frame skips the first numbers of each minute but every tenth."""
         count, per_second = round(position), round(self.rate)
-        skipped = self.drop_frame * round(self.rate / 15)
+        skipped = _skipped(self.rate, self.drop_frame)
         tens, rest = divmod(count, 600 * per_second - 9 * skipped)
         count += skipped * (9 * tens + max(rest - skipped, 0) // (60 * per_second - skipped))
         seconds, frames = divmod(count, per_second)
@@ -133,6 +132,11 @@ def _misfit(rate: Fraction, nominal: Fraction) -> tuple[float, float]:
     return round(abs(ratio - round(ratio)) / ratio, 6), ratio
 
 
+def _skipped(rate: Fraction, drop_frame: bool) -> int:
+    """How many numbers a timecode leaves out at the start of each minute but every tenth."""
+    return drop_frame * round(rate / 15)
+
+
 def _position(
     timecode: re.Match[str], nominal: Fraction, rate: Fraction, drop_frame: bool
 ) -> Fraction:
@@ -142,5 +146,5 @@ def _position(
     """
     hours, minutes, seconds, frames = map(int, timecode.group(1, 2, 3, 5))
     minutes += 60 * hours
-    dropped = drop_frame * round(rate / 15) * (minutes - minutes // 10)
+    dropped = _skipped(rate, drop_frame) * (minutes - minutes // 10)
     return (60 * minutes + seconds) * round(rate) + frames * rate / nominal - dropped

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reelcut.arrays import Indices, Singles, Unsigned
-from reelcut.regions.default.sums import Contact, Group, Region, chain_sums, each, sum_by
+from reelcut.regions.default.sums import Contact, Fields, Group, Region, chain_sums, each, sum_by
 from reelcut_kernels.regions.default import forest, graphs
 
 # A node this many times as large as another is hardly changed by taking it in.
 LOPSIDED = 16
 
 
-class Edges[Sums: tuple[Singles, ...]](NamedTuple):
+class Edges[Sums: Fields](NamedTuple):
     """Pairs of nodes, with a row of sums for each."""
 
     firsts: Unsigned
@@ -79,7 +79,7 @@ class Edges[Sums: tuple[Singles, ...]](NamedTuple):
         return sum_by(self.firsts, weights, n_nodes) + sum_by(self.seconds, weights, n_nodes)
 
 
-def chain_edges[Sums: tuple[Singles, ...]](parts: list[Edges[Sums]]) -> Edges[Sums]:
+def chain_edges[Sums: Fields](parts: list[Edges[Sums]]) -> Edges[Sums]:
     """Several lists of edges as one."""
     return Edges(
         np.concatenate([part.firsts for part in parts]),

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reelcut.arrays import Mask, Singles, Unsigned
+from reelcut.arrays import Mask, Unsigned
 from reelcut.regions.default.blocks import PieceFrame
 from reelcut.regions.default.cell_graph import cell_starts
 from reelcut.regions.default.cells import absorb
 from reelcut.regions.default.graph import Edges, chain_edges, connect, greatest
 from reelcut.regions.default.settings import Settings
-from reelcut.regions.default.sums import Border, sum_by
+from reelcut.regions.default.sums import Border, Fields, sum_by
 
 
 def without_specks(
@@ -51,7 +51,7 @@ def without_specks(
     return np.split(homes[hosts][groups].take(parts), starts[1:-1])
 
 
-def _bridges[Sums: tuple[Singles, ...]](links: Edges[Sums], is_speck: Mask) -> Mask:
+def _bridges[Sums: Fields](links: Edges[Sums], is_speck: Mask) -> Mask:
     """The specks in chains that link parts which no other path links."""
     firsts, seconds, _ = links
     alike = is_speck[firsts] == is_speck[seconds]
@@ -69,5 +69,5 @@ def _ways_out(borders: Edges[Border], is_speck: Mask) -> Edges[Border]:
     return borders.select(np.flatnonzero(leads_out | shut_in[firsts] | shut_in[seconds]))
 
 
-def _inside[Sums: tuple[Singles, ...]](edges: Edges[Sums], regions: Unsigned) -> Edges[Sums]:
+def _inside[Sums: Fields](edges: Edges[Sums], regions: Unsigned) -> Edges[Sums]:
     return edges.select(np.flatnonzero(np.equal(*edges.ends(regions))))

@@ -8,6 +8,7 @@ import numpy as np
 from reelcut.arrays import Bytes, Singles, Unsigned
 from reelcut_kernels.regions.default import graphs
 
+type Fields = tuple[Singles, ...]
 """A named tuple of arrays, each with a row for every node or edge."""
 
 
@@ -64,13 +65,13 @@ class Region(NamedTuple):
     """(nodes, 2, frames)"""
 
 
-def each[Sums: tuple[Singles, ...]](function: Callable[..., Singles], *sums: Sums) -> Sums:
+def each[Sums: Fields](function: Callable[..., Singles], *sums: Sums) -> Sums:
     """Apply `function` field by field. It gets that field of each of `sums`."""
     made: Callable[..., Sums] = type(sums[0])
     return made(*map(function, *sums, strict=True))
 
 
-def chain_sums[Sums: tuple[Singles, ...]](parts: list[Sums]) -> Sums:
+def chain_sums[Sums: Fields](parts: list[Sums]) -> Sums:
     """The rows of all the parts, in order."""
     return each(lambda *fields: np.concatenate(fields), *parts)
 

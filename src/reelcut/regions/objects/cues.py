@@ -8,6 +8,7 @@ from reelcut.arrays import Indices, Mask, Singles, Unsigned
 from reelcut.regions.default.cells import Cells
 from reelcut.regions.default.frames import CellFrame
 from reelcut.regions.default.graph import Edges
+from reelcut.regions.default.sums import Fields
 from reelcut.regions.objects.settings import Settings
 from reelcut_kernels.regions.objects import edges, spreading
 
@@ -58,15 +59,20 @@ class Clue(NamedTuple):
         cosines = np.maximum(product, 0) / ((pan + self.noise) * (speeds + self.noise))
         return np.asarray(cosines**2 * pan / (pan + speeds / NEAREST + 1e-6))
 
+    def outer(self, cells: Indices | slice = slice(None)) -> Singles:
+        """The square of the share of the way from the frame's centre to its edge."""
+        (height, width), (xs, ys) = self.frame.cells.labels.shape, self.frame.cells.centres[cells].T
+        return np.asarray(np.maximum((xs * (2 / width) - 1) ** 2, (ys * (2 / height) - 1) ** 2))
+
     def pinned(self, cells: Indices) -> Mask:
         """Which cells stay in place near the frame's edge, while the scene passes under them."""
-        motion, centres = self.frame.motion, self.frame.cells.centres[cells]
-        camera, size = motion.camera[cells], self.frame.cells.labels.shape[::-1]
+        motion = self.frame.motion
+        camera = motion.camera[cells]
         stays = lengths(camera + motion.velocity[cells]) < PINNED * (lengths(camera) - self.noise)
-        return np.asarray(stays & (abs(2 * centres / size - 1).max(axis=1) > MARGIN))
+        return np.asarray(stays & (self.outer(cells) > MARGIN**2))
 
 
-def clue_of(frame: CellFrame, earlier: CellFrame | None, settings: Settings) -> Clue:
+def clue_of(frame: CellFrame, earlier: Clue | None, settings: Settings) -> Clue:
     """Weigh a frame's edges, and measure its noise. O(cells)."""
     cells, motion, borders = frame.cells, frame.motion, frame.cells.borders
     speeds = lengths(motion.velocity)
@@ -81,7 +87,7 @@ def clue_of(frame: CellFrame, earlier: CellFrame | None, settings: Settings) -> 
     if frame.links and earlier:
         now, then, (pixels,) = frame.links
         links = Edges(now, then, Bond(np.empty_like(pixels)))
-        before = earlier.cells.colours, earlier.motion.velocity, lengths(earlier.motion.velocity)
+        before = earlier.frame.cells.colours, earlier.frame.motion.velocity, earlier.speeds
         edges.weigh_links((now, then), pixels, own, before, scales, links.sums.strength)
     return Clue(frame, bonds, links, shear, steps, noise, speeds, _on_rim(cells))
 
@@ -91,7 +97,7 @@ def clearness(speeds: Singles, noise: float | Singles) -> Singles:
     return np.asarray(speeds**2 / (speeds**2 + (CLEAR * noise) ** 2))
 
 
-def shortest_paths[Sums: tuple[Singles, ...]](
+def shortest_paths[Sums: Fields](
     graph: Edges[Sums], steps: Singles, starts: Singles
 ) -> tuple[Singles, Unsigned]:
     """Each cell's least sum of a cell's start and the steps from there, and which cell that is."""

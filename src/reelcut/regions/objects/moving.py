@@ -68,11 +68,8 @@ def _speeds(clue: Clue, settings: Settings) -> tuple[Singles, Singles, Singles, 
 
 
 def _places(clue: Clue) -> tuple[Singles, Singles]:
-    cells = clue.frame.cells
-    (height, width), (xs, ys) = cells.labels.shape, cells.centres.T
     # A region that lies along the edge for some three times its width counts in full.
-    rim = clue.rim / (3 * np.sqrt(cells.sizes.mean()))
-    return rim, np.maximum((xs * (2 / width) - 1) ** 2, (ys * (2 / height) - 1) ** 2)
+    return clue.rim / (3 * np.sqrt(clue.frame.cells.sizes.mean())), clue.outer()
 
 
 def _fits(clues: Sequence[Clue], number: int) -> tuple[Singles, Singles]:

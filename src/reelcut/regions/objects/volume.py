@@ -1,11 +1,11 @@
 """The cells of a window of frames as one graph, and the ways to pool values over it."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 
 import numpy as np
 
 from reelcut.arrays import Mask, Singles
+from reelcut.regions.default.cell_graph import cell_starts
 from reelcut.regions.default.graph import Edges
 from reelcut.regions.default.sums import Overlap
 from reelcut.regions.objects.cues import Clue, shortest_paths
@@ -27,7 +27,7 @@ class Volume:
         cells = [clue.frame.cells for clue in clues]
         self.sizes = np.concatenate([part.sizes for part in cells])
         self._counts = [len(part.sizes) for part in cells]
-        self._starts = list(accumulate(self._counts, initial=0))
+        self._starts = cell_starts(cells).tolist()
 
         borders = [c.bonds.shifted(s, s) for c, s in zip(clues, self._starts, strict=False)]
         links = [

@@ -52,11 +52,11 @@ def parted_frames(
 
 def _shots(frames: Iterable[CellFrame], settings: Settings) -> Iterator[Iterator[Clue]]:
     def numbered() -> Iterator[tuple[int, Clue]]:
-        shot, earlier = 0, None
+        shot, clue = 0, None
         for frame in frames:
             shot += frame.links is None
-            yield shot, clue_of(frame, earlier, settings)
-            earlier = frame
+            clue = clue_of(frame, clue, settings)
+            yield shot, clue
 
     for _, shot in groupby(numbered(), lambda pair: pair[0]):
         yield (clue for _, clue in shot)
